@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.20)
+project(zoneline VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 11)
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libzstd libxxhash yajl popt libutf8proc)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion)
+add_compile_definitions(_GNU_SOURCE ZONELINE_VERSION="${PROJECT_VERSION}")
+
+file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/trace/*.c src/analysis/*.c src/writer/*.c src/os/*.c src/os/tools/*.c)
+add_library(zoneline_core STATIC ${core_sources})
+target_include_directories(zoneline_core PUBLIC src)
+target_link_libraries(zoneline_core PUBLIC PkgConfig::LIBS Threads::Threads m)

@@ -1,0 +1,172 @@
+/* Turns the macros' arguments into what the functions take: by overloads in C++, by _Generic in C. */
+#ifndef ZONELINE_DETAIL_ARGUMENTS_H
+#define ZONELINE_DETAIL_ARGUMENTS_H
+
+#include "../functions.h"
+
+#if ZL_I_GNU
+#define ZL_I_STRLEN __builtin_strlen
+#else
+#include <string.h>
+#define ZL_I_STRLEN strlen
+#endif
+
+ZL_I_INLINE zl_str zl_i_sized(const char *data, size_t size) {
+    zl_str text = {data ? data : "", data ? size : 0};
+    return text;
+}
+
+ZL_I_INLINE zl_str zl_i_own_name(void) {
+    zl_str none = {ZL_I_NULL, 0};
+    return none;
+}
+
+ZL_I_INLINE zl_str zl_i_from_chars(const char *text) {
+    return zl_i_sized(text, text ? ZL_I_STRLEN(text) : 0);
+}
+
+ZL_I_INLINE zl_str zl_i_from_str(zl_str text) {
+    return zl_i_sized(text.data, text.size);
+}
+
+ZL_I_INLINE zl_id zl_i_id128(uint64_t high, uint64_t low) {
+    zl_id id = {high, low, {ZL_I_NULL, 0}};
+    return id;
+}
+
+ZL_I_INLINE zl_id zl_i_id_text(zl_str text) {
+    zl_id id = {0, 0, {text.data, text.size}};
+    return id;
+}
+
+ZL_I_INLINE void zl_i_arg_chars(zl_site *site, zl_str key, const char *value) {
+    zl_arg_text(site, key, zl_i_from_chars(value));
+}
+
+#ifdef __cplusplus
+
+ZL_I_INLINE zl_str zl_i_str(const char *text) {
+    return zl_i_from_chars(text);
+}
+
+ZL_I_INLINE zl_str zl_i_str(zl_str text) {
+    return zl_i_from_str(text);
+}
+
+/* std::string, std::string_view and their like, without their headers. */
+template <class Text>
+ZL_I_INLINE auto zl_i_str(const Text &text) -> decltype(zl_i_sized(text.data(), text.size())) {
+    return zl_i_sized(text.data(), text.size());
+}
+
+template <class To, class From>
+ZL_I_INLINE To zl_i_number(const From &value) {
+    return static_cast<To>(value);
+}
+
+template <class Number>
+ZL_I_INLINE uint64_t zl_i_address(Number value) {
+    return static_cast<uint64_t>(value);
+}
+
+template <class Object>
+ZL_I_INLINE uint64_t zl_i_address(Object *pointer) {
+    return reinterpret_cast<uintptr_t>(pointer);
+}
+
+ZL_I_INLINE uint64_t zl_i_address(decltype(nullptr)) {
+    return 0;
+}
+
+ZL_I_INLINE zl_id zl_i_id(zl_id id) {
+    return id;
+}
+
+template <class Value>
+ZL_I_INLINE zl_id zl_i_id(Value value) {
+    return zl_i_id128(0, zl_i_address(value));
+}
+
+template <class Text>
+ZL_I_INLINE auto zl_i_arg(zl_site *site, zl_str key, const Text &value) -> decltype(void(zl_i_str(value))) {
+    zl_arg_text(site, key, zl_i_str(value));
+}
+
+template <class A, class B>
+inline constexpr bool zl_i_same = false;
+template <class A>
+inline constexpr bool zl_i_same<A, A> = true;
+
+template <class Number>
+ZL_I_INLINE auto zl_i_arg(zl_site *site, zl_str key, Number value) -> decltype(void(static_cast<double>(value))) {
+    if constexpr (zl_i_same<Number, float> || zl_i_same<Number, double> || zl_i_same<Number, long double>)
+        zl_arg_double(site, key, static_cast<double>(value));
+    else if constexpr (zl_i_same<Number, unsigned long> || zl_i_same<Number, unsigned long long>)
+        zl_arg_uint(site, key, static_cast<uint64_t>(value));
+    else
+        zl_arg_int(site, key, static_cast<int64_t>(value));
+}
+
+/* A site is set up once, so a domain or colour that is not a constant must not compile. */
+template <const zl_domain *Domain, uint32_t Color>
+struct zl_i_style {
+    static constexpr const zl_domain *domain = Domain;
+    static constexpr uint32_t color = Color;
+};
+
+#define ZL_I_STR(...) zl_i_str(__VA_ARGS__)
+#define ZL_I_NUMBER(type, ...) zl_i_number<type>(__VA_ARGS__)
+#define ZL_I_ADDRESS(...) zl_i_address(__VA_ARGS__)
+#define ZL_I_ID(...) zl_i_id(__VA_ARGS__)
+#define ZL_I_ARG(...) zl_i_arg
+#define ZL_I_DOMAIN(var) zl_i_style<&(var), 0>::domain
+#define ZL_I_COLOR(rgb) zl_i_style<nullptr, (rgb)>::color
+
+#else
+
+ZL_I_INLINE zl_id zl_i_id_same(zl_id id) {
+    return id;
+}
+
+ZL_I_INLINE zl_id zl_i_id_signed(int64_t value) {
+    return zl_i_id128(0, (uint64_t)value);
+}
+
+ZL_I_INLINE zl_id zl_i_id_unsigned(uint64_t value) {
+    return zl_i_id128(0, value);
+}
+
+ZL_I_INLINE zl_id zl_i_id_pointer(const volatile void *pointer) {
+    return zl_i_id128(0, (uintptr_t)pointer);
+}
+
+ZL_I_INLINE void zl_i_arg_float(zl_site *site, zl_str key, float value) {
+    zl_arg_double(site, key, (double)value);
+}
+
+ZL_I_INLINE void zl_i_arg_long_double(zl_site *site, zl_str key, long double value) {
+    zl_arg_double(site, key, (double)value);
+}
+
+/* clang-format off */
+#define ZL_I_STR(...) _Generic((__VA_ARGS__), zl_str: zl_i_from_str, default: zl_i_from_chars)(__VA_ARGS__)
+#define ZL_I_NUMBER(type, ...) ((type)+(__VA_ARGS__))
+#define ZL_I_ADDRESS(...) ((uint64_t)(uintptr_t)(1 ? (__VA_ARGS__) : 0))
+#define ZL_I_ID(...)                                                                                       \
+    _Generic((__VA_ARGS__), zl_id: zl_i_id_same,                                                           \
+             char: zl_i_id_signed, signed char: zl_i_id_signed, short: zl_i_id_signed, int: zl_i_id_signed, \
+             long: zl_i_id_signed, long long: zl_i_id_signed,                                              \
+             unsigned char: zl_i_id_unsigned, unsigned short: zl_i_id_unsigned, unsigned: zl_i_id_unsigned, \
+             unsigned long: zl_i_id_unsigned, unsigned long long: zl_i_id_unsigned,                        \
+             default: zl_i_id_pointer)(__VA_ARGS__)
+#define ZL_I_ARG(...)                                                                               \
+    _Generic((__VA_ARGS__), char *: zl_i_arg_chars, const char *: zl_i_arg_chars, zl_str: zl_arg_text, \
+             float: zl_i_arg_float, double: zl_arg_double, long double: zl_i_arg_long_double,       \
+             unsigned long: zl_arg_uint, unsigned long long: zl_arg_uint, default: zl_arg_int)
+/* clang-format on */
+#define ZL_I_DOMAIN(var) (&(var))
+#define ZL_I_COLOR(rgb) (rgb)
+
+#endif
+
+#endif

@@ -1,0 +1,66 @@
+/* What differs between compilers, between C and C++, and between the on and off modes. Names with zl_i_ or ZL_I_ are
+ * internal. */
+#ifndef ZONELINE_DETAIL_COMPILER_H
+#define ZONELINE_DETAIL_COMPILER_H
+
+#if defined(__GNUC__) || defined(__clang__)
+#define ZL_I_GNU 1
+#define ZL_I_ALWAYS_INLINE __attribute__((always_inline))
+#define ZL_I_UNUSED __attribute__((unused))
+#define ZL_I_PRINTF __attribute__((format(printf, 1, 2)))
+#define ZL_I_QUIET_PARAMETERS _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"")
+#define ZL_I_QUIET_END _Pragma("GCC diagnostic pop")
+#else
+#define ZL_I_GNU 0
+#define ZL_I_ALWAYS_INLINE
+#define ZL_I_UNUSED
+#define ZL_I_PRINTF
+#ifdef _MSC_VER
+#define ZL_I_QUIET_PARAMETERS __pragma(warning(push)) __pragma(warning(disable : 4100))
+#define ZL_I_QUIET_END __pragma(warning(pop))
+#else
+#define ZL_I_QUIET_PARAMETERS
+#define ZL_I_QUIET_END
+#endif
+#endif
+
+#define ZL_I_INLINE static inline ZL_I_ALWAYS_INLINE ZL_I_UNUSED
+
+#ifdef __cplusplus
+#define ZL_I_NULL nullptr
+#define ZL_I_CAST(type, value) static_cast<type>(value)
+#define ZL_I_BEGIN_C extern "C" {
+#define ZL_I_END_C }
+#else
+#define ZL_I_NULL NULL
+#define ZL_I_CAST(type, value) ((type)(value))
+#define ZL_I_BEGIN_C
+#define ZL_I_END_C
+#endif
+
+#ifdef ZONELINE_ENABLE
+#if !defined(__linux__) || !defined(__LP64__) || !(defined(__x86_64__) || defined(__aarch64__))
+#error "Zoneline records on Linux for x86-64 and AArch64. Build without ZONELINE_ENABLE here."
+#endif
+/* The shared library's own build defines this as default visibility. */
+#ifndef ZL_I_EXPORT
+#define ZL_I_EXPORT
+#endif
+#define ZL_API extern ZL_I_EXPORT __attribute__((nothrow))
+#define ZL_I_OFF(result)
+#define ZL_I_BEGIN_API ZL_I_BEGIN_C
+#define ZL_I_END_API ZL_I_END_C
+#else
+#define ZL_API static inline ZL_I_UNUSED
+/* The closing declaration takes the semicolon that follows. */
+#define ZL_I_OFF(result) \
+    { return result; }   \
+    struct zl_site
+#define ZL_I_BEGIN_API ZL_I_QUIET_PARAMETERS
+#define ZL_I_END_API ZL_I_QUIET_END
+#endif
+
+#define ZL_I_PASTE(a, b) a##b
+#define ZL_I_JOIN(a, b) ZL_I_PASTE(a, b)
+
+#endif

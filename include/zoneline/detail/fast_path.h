@@ -1,0 +1,123 @@
+/* The part of the runtime that is compiled into the program. It fixes a layout in users' binaries: any change to it
+ * renames zl_hook_v1, so that old objects are refused by name. */
+#ifndef ZONELINE_DETAIL_FAST_PATH_H
+#define ZONELINE_DETAIL_FAST_PATH_H
+
+#include "../functions.h"
+
+/* The process's state word is odd while dormant. Otherwise it changes whenever sites and threads must look again: a
+ * new recording, a fork, a pause, a domain switched. Each caches the value under which it may skip the library. */
+#define ZL_I_DORMANT 1u
+#define ZL_I_GATE_BUSY 7u
+#define ZL_I_CHUNK_WORDS 4096u
+#define ZL_I_BEGIN_EVENT 0x100000000u
+#define ZL_I_END_EVENT 0x200000000u
+#define ZL_I_NEXT_EVENT 0x300000000u
+#ifdef __x86_64__
+#define ZL_I_EPOCH_SHIFT 26
+#else
+#define ZL_I_EPOCH_SHIFT 22
+#endif
+
+typedef struct zl_i_thread {
+    uint32_t gate;
+    uint32_t reserved;
+    uint64_t epoch;  /* events hold only the clock's low half, so a new epoch goes through the library */
+    uint64_t *chunk; /* word 0 is the index of the next free word */
+} zl_i_thread;
+
+/* Several copies of the runtime in one process all point here at the first copy's state. */
+typedef struct zl_i_hook {
+    uint32_t *state;
+    intptr_t thread_offset;
+} zl_i_hook;
+
+ZL_I_BEGIN_C
+extern ZL_I_EXPORT zl_i_hook zl_hook_v1;
+ZL_I_END_C
+
+ZL_I_INLINE uint32_t zl_i_state(void) {
+    return __atomic_load_n(__atomic_load_n(&zl_hook_v1.state, __ATOMIC_RELAXED), __ATOMIC_RELAXED);
+}
+
+ZL_I_INLINE int zl_i_awake(void) {
+    return __builtin_expect(zl_i_state() & ZL_I_DORMANT, 1) == 0;
+}
+
+/* Volatile, because a fiber can change threads between two annotations of one function. */
+ZL_I_INLINE zl_i_thread *zl_i_this_thread(void) {
+    char *base;
+    void *thread;
+#ifdef __x86_64__
+    __asm__ volatile("{movq %%fs:0, %0|mov %0, qword ptr fs:[0]}" : "=r"(base));
+#else
+    __asm__ volatile("mrs %0, tpidr_el0" : "=r"(base));
+#endif
+    thread = base + __atomic_load_n(&zl_hook_v1.thread_offset, __ATOMIC_RELAXED);
+    return ZL_I_CAST(zl_i_thread *, thread);
+}
+
+ZL_I_INLINE uint64_t zl_i_ticks(void) {
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#endif
+}
+
+ZL_I_INLINE void zl_i_set_gate(zl_i_thread *thread, uint32_t gate) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    __atomic_store_n(&thread->gate, gate, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* Appends a one-word event, or returns 0. The gate is busy meanwhile, which keeps a signal handler out of the chunk. */
+ZL_I_INLINE int zl_i_append(uint32_t state, uint64_t event) {
+    zl_i_thread *thread = zl_i_this_thread();
+    int appended = 0;
+    if (__builtin_expect(__atomic_load_n(&thread->gate, __ATOMIC_RELAXED) == state, 1)) {
+        uint64_t ticks;
+        zl_i_set_gate(thread, ZL_I_GATE_BUSY);
+        ticks = zl_i_ticks();
+        if (__builtin_expect(ticks >> ZL_I_EPOCH_SHIFT == thread->epoch, 1)) {
+            uint64_t *chunk = thread->chunk;
+            uint64_t used = __atomic_load_n(chunk, __ATOMIC_RELAXED);
+            if (__builtin_expect(used < ZL_I_CHUNK_WORDS, 1)) {
+                chunk[used] = event | (ticks & 0xffffffffu);
+                __atomic_store_n(chunk, used + 1, __ATOMIC_RELEASE);
+                appended = 1;
+            }
+        }
+        zl_i_set_gate(thread, state);
+    }
+    return appended;
+}
+
+/* cache[0] holds a state in its low half and, for that state, the site's part of an event in its high half. */
+ZL_I_INLINE int zl_i_append_site(uint32_t state, const zl_site *site, uint64_t kind) {
+    uint64_t event = __atomic_load_n(&site->cache[0], __ATOMIC_ACQUIRE) ^ state;
+    return __builtin_expect((event & 0xffffffffu) == 0, 1) && zl_i_append(state, event | kind);
+}
+
+ZL_I_INLINE void zl_i_begin(zl_site *site) {
+    if (!zl_i_append_site(zl_i_state(), site, ZL_I_BEGIN_EVENT)) {
+        zl_str own = {ZL_I_NULL, 0};
+        zl_begin(site, own);
+    }
+}
+
+ZL_I_INLINE void zl_i_next(zl_site *site) {
+    if (!zl_i_append_site(zl_i_state(), site, ZL_I_NEXT_EVENT)) {
+        zl_str own = {ZL_I_NULL, 0};
+        zl_next(site, own);
+    }
+}
+
+ZL_I_INLINE void zl_i_end(void) {
+    if (!zl_i_append(zl_i_state(), ZL_I_END_EVENT))
+        zl_end();
+}
+
+#endif

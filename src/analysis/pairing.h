@@ -1,0 +1,91 @@
+/* The one place where begins meet their ends. Every report is a visitor of this walk, so they cannot disagree. */
+#ifndef ZONELINE_ANALYSIS_PAIRING_H
+#define ZONELINE_ANALYSIS_PAIRING_H
+
+#include "trace/reader.h"
+
+enum span_kind { SPAN_ZONE, SPAN_RANGE, SPAN_FRAME };
+
+enum task_state { TASK_STAGED, TASK_RUNNABLE, TASK_RUNNING, TASK_SUSPENDED, TASK_FINISHED };
+
+/* A task that has not finished. Its memory is reused afterwards. */
+struct task {
+    uint64_t id;
+    uint32_t process;
+    uint32_t site; /* names it: its own, its naming scope's, its executor's or its creator's */
+    enum task_state state;
+    int64_t since;   /* when it came into that state */
+    uint32_t reason; /* the site that names its latest suspension */
+    uint32_t track;  /* where it runs or last ran; before its first phase, where it was created */
+    uint64_t phase;  /* 0 until it first runs */
+    uint64_t user;   /* the visitor's own; starts as 0 */
+};
+
+/* A zone, range or frame. Everything from `end` on is set only when it ends. */
+struct span {
+    enum span_kind kind;
+    uint32_t site;
+    uint32_t track; /* where it began */
+    uint32_t depth;
+    int64_t start;
+    uint64_t user; /* the visitor's own; starts as 0 */
+    int64_t end;
+    bool finished;  /* false if it was open when its thread's or task's events ended, or its end was lost */
+    int64_t active; /* wall time less suspensions and stalls */
+    int64_t self;   /* active time outside child zones and tasks that ran inside it */
+    /* Wall and active time that no finished zone of the same name inside it has reported: these add up right under
+     * recursion. */
+    int64_t wall_once, active_once;
+};
+
+/* Where something happened. The pointers are valid during the call. */
+struct place {
+    uint32_t track;
+    struct task *task; /* the innermost that runs on the thread, or null */
+    struct span *zone; /* the innermost open zone of that task or else of the thread, or null */
+};
+
+enum mistake {
+    MISTAKE_STRAY_END,         /* END or NEXT with no zone open */
+    MISTAKE_DATA_OUTSIDE_ZONE, /* text, value, argument or flow with no zone open */
+    MISTAKE_UNKNOWN_RANGE,     /* never started, or ended twice */
+    MISTAKE_TOO_DEEP,
+    MISTAKE_ENTER_RUNNING_TASK,
+    MISTAKE_FINISHED_TASK,
+    MISTAKE_TASK_NOT_RUNNING,
+    MISTAKE_COUNT
+};
+
+/* Any callback may be null. A track's events come in order, and EVENT_SHARED ones in time order across tracks. */
+struct visitor {
+    void *context;
+    /* `place->zone` is the parent of a zone; the same in `span_end`. A frame begins at one boundary and ends at the
+     * next of its name in its process; what follows the last boundary is no frame, and ranges and frames get no
+     * `span_begin`. */
+    void (*span_begin)(void *context, struct span *span, const struct place *place);
+    void (*span_end)(void *context, const struct span *span, const struct place *place);
+    /* Every event but BEGIN, END, NEXT and those of ranges and tasks. Data comes only if there is a zone for it. */
+    void (*event)(void *context, const struct trace_event *event, const struct place *place);
+    /* Every valid TASK_ event, after it has changed `task`; `before` is the task as it was. `place` is the acting
+     * thread's, outside `task` itself when that enters or leaves. For a task that is unfinished at the end, or whose
+     * events were lost, `event` is null. */
+    void (*task_event)(void *context, const struct trace_event *event, struct task *task, const struct task *before,
+                       const struct place *place);
+    /* `site` names what is concerned, or else the zone that last ended on the thread; it may be 0. */
+    void (*mistake)(void *context, enum mistake mistake, uint32_t site, int64_t time, const struct place *place);
+    void (*progress)(void *context, uint64_t events_done, uint64_t events_total);
+};
+
+/* Only spans wholly inside a window are reported as ended, and only events inside it. A span that began inside and ends
+ * later is not reported, unless it never ends. */
+struct time_window {
+    int64_t from, to;
+};
+
+#define WHOLE_TRACE ((struct time_window){INT64_MIN, INT64_MAX})
+
+/* Callbacks run on the calling thread, while others decode ahead. Memory grows only with what is open at once. */
+bool pair_events(const struct trace *trace, struct time_window window, const struct visitor *visitor,
+                 struct error *error);
+
+#endif

@@ -1,0 +1,67 @@
+/* Opens one or more .zlt files as one run. They are untrusted: whatever this hands out has been checked. */
+#ifndef ZONELINE_TRACE_READER_H
+#define ZONELINE_TRACE_READER_H
+
+#include "base/error.h"
+#include "trace/model.h"
+
+struct trace_file {
+    const char *path;
+    struct trace_run run; /* its start and end are on the whole trace's clock, like every other time */
+    uint64_t size;
+    uint32_t version;
+    bool truncated; /* it does not end in an index */
+    bool growing;   /* a writer still holds it */
+};
+
+/* A domain and name, however many sites have it. */
+struct trace_name {
+    const char *name, *domain;
+};
+
+struct trace_block {
+    uint64_t offset;
+    int64_t first_time, last_time;
+    uint32_t file, track, size, event_count;
+    uint64_t lost_events, stalled_ns; /* sums of its LOSS and STALL events */
+};
+
+/* Ids are indexes into these arrays. Sites are unique by content, and site 0 and name 0 are the empty ones. */
+struct trace {
+    ARRAY(struct trace_file) files;
+    ARRAY(struct trace_site) sites;
+    ARRAY(uint32_t) site_names;
+    ARRAY(struct trace_name) names;
+    ARRAY(struct trace_process) processes;
+    ARRAY(uint32_t) process_files;
+    ARRAY(struct trace_track) tracks;
+    ARRAY(struct trace_info) infos;
+    ARRAY(struct trace_block) blocks; /* by first_time; each track's are in their order */
+    int64_t start, end;
+    /* Of the whole run, known without decoding a block. */
+    uint64_t event_count, lost_events, stalled_ns;
+    uint32_t sample_rate; /* the highest of any process, and at least 1 */
+    bool truncated;
+    struct trace_storage *storage;
+};
+
+/* Waits briefly for a writer that is finishing. An error names the file and the cause. */
+struct trace *trace_open(const char *const *paths, size_t count, struct error *error);
+void trace_close(struct trace *trace);
+
+/* A decoded block. All zeros is an empty one, and its arrays are reused from one decoding to the next. */
+struct trace_decoded {
+    ARRAY(struct trace_frame) stack;
+    struct trace_events events;
+};
+
+void trace_decoded_free(struct trace_decoded *decoded);
+
+/* For one thread at a time; several decoders may read one trace at once. */
+struct trace_decoder;
+
+struct trace_decoder *trace_decoder_create(const struct trace *trace);
+void trace_decoder_destroy(struct trace_decoder *decoder);
+bool trace_decode(struct trace_decoder *decoder, size_t block, struct trace_decoded *decoded, struct error *error);
+
+#endif
