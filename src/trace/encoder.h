@@ -12,7 +12,8 @@ void trace_events_free(struct trace_events *events);
 /* What is open on a track between two blocks, outermost first. All zeros is an empty stack. */
 struct trace_stack {
     ARRAY(struct trace_frame) frames;
-    size_t excess; /* begins past EVENT_MAX_DEPTH */
+    size_t excess;           /* begins past EVENT_MAX_DEPTH */
+    uint32_t innermost_task; /* the number of frames up to and including it */
 };
 
 typedef void trace_zone_ended(void *context, uint32_t site, int64_t duration);

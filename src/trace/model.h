@@ -65,6 +65,7 @@ struct trace_frame {
     int64_t start;
     uint64_t task;
     uint32_t site;
+    uint32_t outer_task; /* a trace_stack's own: what its `innermost_task` was before this task */
 };
 
 /* A block is full at any of these. One event may take it past the text limit, by at most EVENT_MAX_TEXT. */
@@ -79,6 +80,11 @@ struct trace_events {
     ARRAY(uint64_t) operands;
     ARRAY(char) text;
 };
+
+/* How many items of `operands` an event takes. */
+static inline unsigned trace_operand_count(struct event_shape shape) {
+    return shape.operands + (shape.traits & EVENT_HAS_TEXT ? 1u : 0u);
+}
 
 /* One event, unpacked. Its text is the program's own bytes: not checked, and not ended by NUL. */
 struct trace_event {

@@ -35,6 +35,7 @@ struct trace {
     ARRAY(struct trace_process) processes;
     ARRAY(uint32_t) process_files;
     ARRAY(struct trace_track) tracks;
+    ARRAY(uint32_t) track_executors; /* a site with the executor's name, or 0 */
     ARRAY(struct trace_info) infos;
     ARRAY(struct trace_block) blocks; /* by first_time; each track's are in their order */
     int64_t start, end;

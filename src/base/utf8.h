@@ -1,0 +1,9 @@
+#ifndef ZONELINE_BASE_UTF8_H
+#define ZONELINE_BASE_UTF8_H
+
+#include <stddef.h>
+
+/* Copies the bytes as a string, with U+FFFD for each NUL and each byte that is not part of valid UTF-8. Free it. */
+char *utf8_clean(const char *bytes, size_t size) __attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,259 @@
+#include "trace/encoder.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "base/map.h"
+#include "trace/coding.h"
+#include "trace/column.h"
+#include "trace/layout.h"
+
+#define RECENT_BITS 12
+/* Lanes pay for their tables only in a block of this many events. This many are sampled to choose them. */
+#define LANE_MIN_EVENTS 4096u
+#define LANE_SAMPLE 2048u
+
+/* Op 0 does not exist, so zeros are an empty entry. */
+struct recent_op {
+    uint32_t op, index;
+};
+
+struct trace_encoder {
+    struct column_codec codec;
+    ARRAY(struct table_op) table;
+    struct recent_op recent[1u << RECENT_BITS];
+    struct map displaced; /* ops whose place in `recent` another has taken */
+    bool has_untimed, has_operands;
+    uint8_t context_lanes[CONTEXTS];
+    byte_array codes, escapes, lanes[MAX_LANES], low_bytes, long_steps, operands, scratch, block;
+};
+
+struct trace_encoder *trace_encoder_create(void) {
+    return memory_zeroed(1, sizeof(struct trace_encoder));
+}
+
+void trace_encoder_destroy(struct trace_encoder *encoder) {
+    if (!encoder)
+        return;
+    column_codec_free(&encoder->codec);
+    map_free(&encoder->displaced);
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        free(encoder->lanes[lane].items);
+    free(encoder->table.items);
+    free(encoder->codes.items);
+    free(encoder->escapes.items);
+    free(encoder->low_bytes.items);
+    free(encoder->long_steps.items);
+    free(encoder->operands.items);
+    free(encoder->scratch.items);
+    free(encoder->block.items);
+    free(encoder);
+}
+
+static struct recent_op *recent_slot(struct trace_encoder *encoder, uint32_t op) {
+    return &encoder->recent[op * 0x9e3779b1u >> (32 - RECENT_BITS)];
+}
+
+__attribute__((noinline)) static uint32_t find_or_add_op(struct trace_encoder *encoder, uint32_t op) {
+    struct recent_op *slot = recent_slot(encoder, op);
+    uint32_t index = map_get(&encoder->displaced, 0, op);
+    if (index == MAP_NONE) {
+        struct event_shape shape = event_shape(event_op_kind(op));
+        index = (uint32_t)encoder->table.count;
+        ARRAY_PUSH(encoder->table, (struct table_op){.op = op, .shape = shape});
+        encoder->has_untimed |= !(shape.traits & EVENT_HAS_TIME);
+        encoder->has_operands |= trace_operand_count(shape) > 0;
+    }
+    if (slot->op)
+        map_put(&encoder->displaced, 0, slot->op, slot->index);
+    *slot = (struct recent_op){op, index};
+    return index;
+}
+
+static inline uint32_t op_index(struct trace_encoder *encoder, uint32_t op) {
+    const struct recent_op *slot = recent_slot(encoder, op);
+    return __builtin_expect(slot->op == op, 1) ? slot->index : find_or_add_op(encoder, op);
+}
+
+static void reset(struct trace_encoder *encoder) {
+    for (size_t i = 0; i < encoder->table.count; i++)
+        recent_slot(encoder, encoder->table.items[i].op)->op = 0;
+    map_free(&encoder->displaced);
+    encoder->table.count = encoder->escapes.count = encoder->low_bytes.count = encoder->long_steps.count = 0;
+    encoder->operands.count = encoder->block.count = 0;
+    encoder->has_untimed = encoder->has_operands = false;
+    find_or_add_op(encoder, EVENT_END);
+}
+
+static void code_ops(struct trace_encoder *encoder, const struct trace_events *events) {
+    size_t count = events->ops.count;
+    ARRAY_RESERVE(encoder->codes, count);
+    encoder->codes.count = count;
+    uint8_t *codes = encoder->codes.items;
+    const uint32_t *ops = events->ops.items;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = op_index(encoder, ops[i]);
+        if (__builtin_expect(index >= CODE_ESCAPE, 0)) {
+            put_varint(&encoder->escapes, index - CODE_ESCAPE);
+            index = CODE_ESCAPE;
+        }
+        codes[i] = (uint8_t)index;
+    }
+}
+
+static void code_operands(struct trace_encoder *encoder, const struct trace_events *events,
+                          struct trace_block *summary) {
+    const uint64_t *operands = events->operands.items;
+    uint8_t *out = put_room(&encoder->operands, events->operands.count * VARINT_MAX);
+    for (size_t i = 0; i < events->ops.count; i++) {
+        uint32_t op = events->ops.items[i];
+        unsigned kind = event_op_kind(op), count = trace_operand_count(event_shape(kind));
+        if (!count)
+            continue;
+        if (kind == EVENT_LOSS)
+            summary->lost_events = add_saturating(summary->lost_events, operands[0]);
+        if (kind == EVENT_STALL)
+            summary->stalled_ns = add_saturating(summary->stalled_ns, operands[0]);
+        uint32_t index = op_index(encoder, op);
+        uint64_t *previous = encoder->table.items[index].previous;
+        for (unsigned k = 0; k < count; k++) {
+            out = store_varint(out, zigzag(*operands - previous[k]));
+            previous[k] = *operands++;
+        }
+    }
+    encoder->operands.count = (size_t)(out - encoder->operands.items);
+}
+
+/* Contexts whose steps are of about one size share a lane, and so an entropy table. Returns the number of lanes. */
+static unsigned choose_lanes(struct trace_encoder *encoder, const struct trace_events *events) {
+    static const uint32_t bounds[MAX_LANES - 1] = {8, 16, 28, 48, 80, 140, 250};
+    memset(encoder->context_lanes, 0, CONTEXTS);
+    if (events->ops.count < LANE_MIN_EVENTS)
+        return 1;
+    uint32_t sums[CONTEXTS] = {0}, counts[CONTEXTS] = {0}, history = 0;
+    const int64_t *times = events->times.items;
+    for (size_t i = (events->ops.count - LANE_SAMPLE) / 2, end = i + LANE_SAMPLE; i < end; i++) {
+        history = history_add(history, encoder->codes.items[i]);
+        uint64_t step = (uint64_t)times[i] - (uint64_t)times[i - 1];
+        sums[history_context(history)] += step < STEP_LONG ? (uint32_t)step : STEP_LONG;
+        counts[history_context(history)]++;
+    }
+    for (unsigned context = 0; context < CONTEXTS; context++) {
+        uint8_t lane = 0;
+        while (lane < MAX_LANES - 1 && sums[context] > bounds[lane] * counts[context])
+            lane++;
+        encoder->context_lanes[context] = lane;
+    }
+    return MAX_LANES;
+}
+
+__attribute__((noinline)) static uint8_t code_large_step(struct trace_encoder *encoder, uint64_t step) {
+    if (step >= STEP_LONG_TIME) {
+        put_varint(&encoder->long_steps, step);
+        return STEP_LONG;
+    }
+    ARRAY_PUSH(encoder->low_bytes, (uint8_t)(step - STEP_MEDIUM));
+    return (uint8_t)(STEP_MEDIUM + ((step - STEP_MEDIUM) >> 8));
+}
+
+/* Returns the time of the last event. */
+static int64_t code_times(struct trace_encoder *encoder, const struct trace_events *events, unsigned lanes) {
+    size_t count = events->ops.count;
+    uint8_t *ends[MAX_LANES];
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        encoder->lanes[lane].count = 0;
+        ends[lane] = put_room(&encoder->lanes[lane], count);
+    }
+    const uint8_t *codes = encoder->codes.items;
+    const uint32_t *ops = events->ops.items;
+    const int64_t *times = events->times.items;
+    bool has_untimed = encoder->has_untimed;
+    int64_t now = times[0];
+    uint32_t history = 0;
+    for (size_t i = 0; i < count; i++) {
+        history = history_add(history, codes[i]);
+        if (has_untimed && !(event_shape(event_op_kind(ops[i])).traits & EVENT_HAS_TIME))
+            continue;
+        int64_t time = times[i] > now ? times[i] : now;
+        uint64_t step = (uint64_t)time - (uint64_t)now;
+        now = time;
+        if (__builtin_expect(step >= STEP_MEDIUM, 0))
+            step = code_large_step(encoder, step);
+        *ends[encoder->context_lanes[history_context(history)]]++ = (uint8_t)step;
+    }
+    for (unsigned lane = 0; lane < lanes; lane++)
+        encoder->lanes[lane].count = (size_t)(ends[lane] - encoder->lanes[lane].items);
+    return now;
+}
+
+static void put_column(struct trace_encoder *encoder, const byte_array *column, enum column_content content) {
+    column_put(&encoder->codec, &encoder->block, column->items, column->count, content);
+}
+
+static void put_stack(struct trace_encoder *encoder, const struct trace_stack *stack, int64_t time) {
+    encoder->scratch.count = 0;
+    for (size_t i = stack->frames.count; i--;) {
+        const struct trace_frame *frame = &stack->frames.items[i];
+        int64_t start = frame->start < time ? frame->start : time;
+        put_varint(&encoder->scratch, (uint64_t)time - (uint64_t)start);
+        put_varint(&encoder->scratch, frame->task);
+        put_varint(&encoder->scratch, frame->site);
+        time = start;
+    }
+    put_varint(&encoder->block, stack->frames.count);
+    put_column(encoder, &encoder->scratch, COLUMN_REPETITIVE);
+}
+
+static void put_table(struct trace_encoder *encoder) {
+    encoder->scratch.count = 0;
+    int64_t site = 0;
+    for (size_t i = 1; i < encoder->table.count; i++) {
+        const struct table_op *entry = &encoder->table.items[i];
+        ARRAY_PUSH(encoder->scratch, (uint8_t)event_op_kind(entry->op));
+        ARRAY_PUSH(encoder->scratch, shape_byte(entry->shape));
+        if (entry->shape.traits & EVENT_HAS_SITE) {
+            put_signed(&encoder->scratch, event_op_site(entry->op) - site);
+            site = event_op_site(entry->op);
+        }
+    }
+    put_column(encoder, &encoder->scratch, COLUMN_REPETITIVE);
+}
+
+static void put_events(struct trace_encoder *encoder, const struct trace_events *events, unsigned lanes) {
+    put_table(encoder);
+    put_column(encoder, &encoder->codes, COLUMN_REPETITIVE);
+    put_column(encoder, &encoder->escapes, COLUMN_REPETITIVE);
+    put_varint(&encoder->block, lanes);
+    if (lanes > 1)
+        column_put(&encoder->codec, &encoder->block, encoder->context_lanes, CONTEXTS, COLUMN_NOISY);
+    for (unsigned lane = 0; lane < lanes; lane++)
+        put_column(encoder, &encoder->lanes[lane], COLUMN_NOISY);
+    put_column(encoder, &encoder->low_bytes, COLUMN_NOISY);
+    put_column(encoder, &encoder->long_steps, COLUMN_NOISY);
+    put_column(encoder, &encoder->operands, COLUMN_REPETITIVE);
+    column_put(&encoder->codec, &encoder->block, events->text.items, events->text.count, COLUMN_REPETITIVE);
+}
+
+struct trace_encoded trace_encode(struct trace_encoder *encoder, uint32_t track, const struct trace_stack *stack,
+                                  const struct trace_events *events, int64_t empty_time) {
+    assert(events->ops.count <= TRACE_BLOCK_EVENTS);
+    reset(encoder);
+    struct trace_block summary = {
+        .track = track, .first_time = empty_time, .last_time = empty_time, .event_count = (uint32_t)events->ops.count};
+    unsigned lanes = 0;
+    if (summary.event_count) {
+        code_ops(encoder, events);
+        if (encoder->has_operands)
+            code_operands(encoder, events, &summary);
+        lanes = choose_lanes(encoder, events);
+        summary.first_time = events->times.items[0];
+        summary.last_time = code_times(encoder, events, lanes);
+    }
+    size_t start = block_begin(&encoder->block);
+    summary_put(&encoder->block, &summary);
+    put_stack(encoder, stack, summary.first_time);
+    if (summary.event_count)
+        put_events(encoder, events, lanes);
+    block_end(&encoder->block, start, BLOCK_EVENTS);
+    return (struct trace_encoded){encoder->block.items, encoder->block.count};
+}

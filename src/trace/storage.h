@@ -1,0 +1,35 @@
+/* The private part of an open trace, and the steps that fill it. */
+#ifndef ZONELINE_TRACE_STORAGE_H
+#define ZONELINE_TRACE_STORAGE_H
+
+#include <sys/types.h>
+
+#include "base/intern.h"
+#include "trace/source.h"
+
+struct stored_file {
+    int fd; /* -1 if it is opened anew for each block */
+    dev_t device;
+    ino_t inode;
+    bool has_run;
+    int64_t shift;        /* from the file's clock to the trace's */
+    uint64_t fingerprint; /* of its descriptions and summaries */
+};
+
+struct trace_storage {
+    ARRAY(struct stored_file) files;
+    struct intern_table strings, site_contents;
+    struct map names, infos;
+    struct map sites, processes, tracks; /* from a file and its own id to the trace's */
+    ARRAY(uint32_t) last_blocks;         /* while opening: one more than each track's latest block */
+};
+
+/* Adds the descriptions and the list of blocks of the trace's last file, with times on that file's clock. */
+bool contents_load(struct trace *trace, struct source *source, struct error *error);
+
+/* Adds the empty site and name. */
+void descriptions_start(struct trace *trace);
+/* Applies one block's records to the trace's last file. Returns what is wrong with them, or null. */
+const char *descriptions_apply(struct trace *trace, struct cursor records);
+
+#endif
