@@ -42,7 +42,7 @@ struct span {
 struct place {
     uint32_t track;
     struct task *task; /* the innermost that runs on the thread, or null */
-    struct span *zone; /* the innermost open zone of that task or else of the thread, or null */
+    struct span *zone; /* the innermost open zone of that task, or with no task of the thread; or null */
 };
 
 enum mistake {
@@ -60,15 +60,15 @@ enum mistake {
 struct visitor {
     void *context;
     /* `place->zone` is the parent of a zone; the same in `span_end`. A frame begins at one boundary and ends at the
-     * next of its name in its process; what follows the last boundary is no frame, and ranges and frames get no
-     * `span_begin`. */
+     * next of its name in its process; what follows the last boundary is no frame, nor is what spans a pause or a
+     * loss that could hide a boundary. Ranges and frames get no `span_begin`. */
     void (*span_begin)(void *context, struct span *span, const struct place *place);
     void (*span_end)(void *context, const struct span *span, const struct place *place);
     /* Every event but BEGIN, END, NEXT and those of ranges and tasks. Data comes only if there is a zone for it. */
     void (*event)(void *context, const struct trace_event *event, const struct place *place);
     /* Every valid TASK_ event, after it has changed `task`; `before` is the task as it was. `place` is the acting
      * thread's, outside `task` itself when that enters or leaves. For a task that is unfinished at the end, or whose
-     * events were lost, `event` is null. */
+     * events were lost, `event` is null, the state stays and `since` is when the task was last known to be in it. */
     void (*task_event)(void *context, const struct trace_event *event, struct task *task, const struct task *before,
                        const struct place *place);
     /* `site` names what is concerned, or else the zone that last ended on the thread; it may be 0. */
@@ -77,7 +77,8 @@ struct visitor {
 };
 
 /* Only spans wholly inside a window are reported as ended, and only events inside it. A span that began inside and ends
- * later is not reported, unless it never ends. */
+ * later is not reported, unless it never ends. Zones that began earlier still get `span_begin`, since they may be
+ * parents. */
 struct time_window {
     int64_t from, to;
 };

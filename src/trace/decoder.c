@@ -109,7 +109,7 @@ static bool decode_stack(struct trace_decoder *decoder, struct trace_decoded *de
     decoded->stack.count = depth;
     int64_t time = decoder->block->first_time;
     while (depth--) {
-        time -= (int64_t)get_at_most(&in, (uint64_t)(time + TIME_LIMIT));
+        time -= (int64_t)get_at_most(&in, (uint64_t)(time + TRACE_TIME_LIMIT));
         uint64_t task = get_varint(&in);
         uint32_t site = trace_site_of(decoder, get_varint(&in));
         if (site == MAP_NONE)

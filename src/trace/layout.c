@@ -40,7 +40,8 @@ bool summary_get(struct cursor *in, struct trace_block *block) {
     struct cursor fields = get_sized(in);
     block->track = get_u32(&fields);
     block->first_time = get_time(&fields);
-    block->last_time = block->first_time + (int64_t)get_at_most(&fields, (uint64_t)(TIME_LIMIT - block->first_time));
+    block->last_time =
+        block->first_time + (int64_t)get_at_most(&fields, (uint64_t)(TRACE_TIME_LIMIT - block->first_time));
     block->event_count = (uint32_t)get_at_most(&fields, TRACE_BLOCK_EVENTS);
     block->lost_events = get_varint(&fields);
     block->stalled_ns = get_varint(&fields);

@@ -25,11 +25,8 @@ enum { PROCESS_JOINED_LATE = 1, PROCESS_INHERITED_OPEN = 2 };
 #define LIST_MAX_EXPANSION 64u
 #define RECORD_MAX_STRING (2u << 20)
 
-/* Any two times then have a difference that fits. */
-#define TIME_LIMIT ((INT64_C(1) << 62) - 1)
-
 static inline bool time_in_range(int64_t time) {
-    return time >= -TIME_LIMIT && time <= TIME_LIMIT;
+    return time >= -TRACE_TIME_LIMIT && time <= TRACE_TIME_LIMIT;
 }
 
 static inline int64_t get_time(struct cursor *in) {

@@ -6,6 +6,9 @@
 #include "base/memory.h"
 #include "wire/events.h"
 
+/* No time is further from 0, so any two have a difference that fits. */
+#define TRACE_TIME_LIMIT ((INT64_C(1) << 62) - 1)
+
 struct trace_run {
     uint64_t id;                   /* random; tells recordings apart */
     int64_t wall_origin;           /* time 0, in nanoseconds since 1970 */

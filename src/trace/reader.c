@@ -100,7 +100,7 @@ static bool load_files(struct trace *trace, const char *const *paths, size_t cou
 
 static bool shift_times(const struct trace *trace, uint32_t file, int64_t *first, int64_t *last, struct error *error) {
     int64_t shift = trace->storage->files.items[file].shift;
-    if (*first > TIME_LIMIT - shift || *last > TIME_LIMIT - shift)
+    if (*first > TRACE_TIME_LIMIT - shift || *last > TRACE_TIME_LIMIT - shift)
         return error_set(error, "%s: its clock is too far from those of the other files",
                          trace->files.items[file].path);
     *first += shift;
@@ -115,7 +115,7 @@ static void include_times(struct trace_run *run, int64_t first, int64_t last) {
 
 /* Moves every time to the clock of the file that began first, and widens each run to what it holds. */
 static bool align_files(struct trace *trace, struct error *error) {
-    int64_t origin = TIME_LIMIT;
+    int64_t origin = TRACE_TIME_LIMIT;
     for (size_t i = 0; i < trace->files.count; i++)
         if (trace->storage->files.items[i].has_run && trace->files.items[i].run.wall_origin < origin)
             origin = trace->files.items[i].run.wall_origin;

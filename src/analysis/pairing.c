@@ -1,0 +1,324 @@
+/* Decides which track's events come next. A track runs until it meets a shared event that is later than another's next
+ * possible one, so a block of plain zones runs straight through and is let go at once. */
+#include "analysis/pairing.h"
+
+#include <stdlib.h>
+
+#include "analysis/pairing_feed.h"
+#include "analysis/pairing_walk.h"
+
+#define MAX_HELD_GIB 4u
+#define NO_BLOCK SIZE_MAX
+
+/* A block that is partly read. */
+struct reading {
+    struct trace_decoded decoded;
+    size_t block, event, operand, text;
+};
+
+struct track_state {
+    struct reading *reading;
+    size_t last_block;
+    size_t overdue; /* blocks whose turn came while an earlier one was being read */
+    bool in_step;   /* its stack follows from the blocks read so far */
+};
+
+/* A track that waits with a shared event. */
+struct turn {
+    int64_t time;
+    uint32_t rank, track;
+};
+
+struct schedule {
+    struct walk walk;
+    struct feed *feed;
+    struct error *error;
+    struct track_state *tracks;
+    size_t *successors; /* of each block on its track */
+    size_t next_block;
+    ARRAY(struct turn) heap;
+    uint64_t events_done, events_total;
+};
+
+static bool is_before(struct turn a, struct turn b) {
+    if (a.time != b.time)
+        return a.time < b.time;
+    return a.rank != b.rank ? a.rank < b.rank : a.track < b.track;
+}
+
+static void heap_push(struct schedule *schedule, struct turn turn) {
+    ARRAY_PUSH(schedule->heap, turn);
+    struct turn *heap = schedule->heap.items;
+    size_t at = schedule->heap.count - 1;
+    for (; at && is_before(turn, heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = turn;
+}
+
+static uint32_t heap_pop(struct schedule *schedule) {
+    struct turn *heap = schedule->heap.items, last = heap[--schedule->heap.count];
+    uint32_t track = heap[0].track;
+    size_t at = 0, count = schedule->heap.count;
+    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && is_before(heap[child + 1], heap[child]);
+        if (!is_before(heap[child], last))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return track;
+}
+
+/* A loss gives up tasks, so it too must come in its turn. */
+static bool is_ordered(unsigned kind) {
+    return event_shape(kind).traits & EVENT_SHARED || kind == EVENT_LOSS;
+}
+
+enum rank { RANK_GIVES, RANK_REMARKS, RANK_TAKES_THEN_GIVES, RANK_TAKES };
+
+static enum rank kind_rank(unsigned kind) {
+    switch (kind) {
+    case EVENT_TASK_ENTER:
+    case EVENT_LOCK_ACQUIRED:
+    case EVENT_ALLOC:
+    case EVENT_AWAITED:
+    case EVENT_RECEIVE:
+    case EVENT_RANGE_END:
+        return RANK_TAKES;
+    case EVENT_TASK_READY:
+    case EVENT_TASK_WAKE:
+    case EVENT_TASK_STOLEN:
+    case EVENT_TASK_RENAME:
+        return RANK_REMARKS;
+    default:
+        return RANK_GIVES;
+    }
+}
+
+/* Orders events of one time: what gives something up comes before what takes it. Of two that take, the one whose
+ * thread gives again at once must have been first. */
+static enum rank event_rank(const struct trace_events *events, size_t at) {
+    enum { LOOK_AHEAD = 8 };
+    enum rank rank = kind_rank(event_op_kind(events->ops.items[at]));
+    for (size_t i = at + 1; rank == RANK_TAKES && i < events->ops.count && i <= at + LOOK_AHEAD &&
+                            events->times.items[i] == events->times.items[at];
+         i++) {
+        unsigned kind = event_op_kind(events->ops.items[i]);
+        if (is_ordered(kind) && kind_rank(kind) == RANK_GIVES)
+            rank = RANK_TAKES_THEN_GIVES;
+    }
+    return rank;
+}
+
+static int64_t next_block_time(const struct schedule *schedule) {
+    const struct trace *trace = schedule->walk.trace;
+    return schedule->next_block < trace->blocks.count ? trace->blocks.items[schedule->next_block].first_time
+                                                      : INT64_MAX;
+}
+
+static bool must_wait(const struct schedule *schedule, const struct trace_events *events, size_t at) {
+    int64_t time = events->times.items[at];
+    const struct turn *first = schedule->heap.items;
+    if (time >= next_block_time(schedule))
+        return true;
+    return schedule->heap.count && time >= first->time && (time > first->time || event_rank(events, at) > first->rank);
+}
+
+static struct trace_event unpack(struct reading *reading) {
+    const struct trace_events *events = &reading->decoded.events;
+    uint32_t op = events->ops.items[reading->event];
+    struct event_shape shape = event_shape(event_op_kind(op));
+    struct trace_event event = {.kind = (enum event_kind)event_op_kind(op),
+                                .site = event_op_site(op),
+                                .time = events->times.items[reading->event++],
+                                .text = ""};
+    for (unsigned i = 0; i < shape.operands; i++)
+        event.operands[i] = events->operands.items[reading->operand++];
+    if (shape.traits & EVENT_HAS_TEXT && (event.text_size = events->operands.items[reading->operand++])) {
+        event.text = events->text.items + reading->text;
+        reading->text += event.text_size;
+    }
+    return event;
+}
+
+/* Returns false if the track has to wait for its turn. */
+static bool read_events(struct schedule *schedule, uint32_t track) {
+    struct reading *reading = schedule->tracks[track].reading;
+    struct thread *thread = &schedule->walk.threads[track];
+    const struct trace_events *events = &reading->decoded.events;
+    while (reading->event < events->ops.count) {
+        size_t at = reading->event;
+        unsigned kind = event_op_kind(events->ops.items[at]);
+        if (kind <= EVENT_END && (reading->event = zones_run(&schedule->walk, thread, events, at)) > at)
+            continue;
+        if (is_ordered(kind) && must_wait(schedule, events, at)) {
+            heap_push(schedule, (struct turn){events->times.items[at], event_rank(events, at), track});
+            return false;
+        }
+        struct trace_event event = unpack(reading);
+        threads_event(&schedule->walk, thread, &event);
+    }
+    return true;
+}
+
+static size_t decoded_bytes(const struct trace_decoded *decoded) {
+    const struct trace_events *events = &decoded->events;
+    return events->ops.count * (sizeof(uint32_t) + sizeof(int64_t)) + events->operands.count * sizeof(uint64_t) +
+           events->text.count + decoded->stack.count * sizeof(struct trace_frame);
+}
+
+static bool open_block(struct schedule *schedule, size_t index) {
+    struct walk *walk = &schedule->walk;
+    const struct trace_block *block = &walk->trace->blocks.items[index];
+    struct track_state *track = &schedule->tracks[block->track];
+    struct reading *reading = track->reading = memory_zeroed(1, sizeof *reading);
+    reading->block = index;
+    if (!feed_take(schedule->feed, index, &reading->decoded, schedule->error))
+        return false;
+    walk->held_bytes += decoded_bytes(&reading->decoded);
+    if (walk->held_bytes >> 30 >= MAX_HELD_GIB)
+        return error_set(schedule->error, "%s: the zones, tasks, ranges and blocks open at once would take over %u GiB",
+                         walk->trace->files.items[block->file].path, MAX_HELD_GIB);
+    if (!track->in_step)
+        threads_seed(walk, &walk->threads[block->track], &reading->decoded, block->first_time);
+    track->in_step = true;
+    return true;
+}
+
+static void close_block(struct schedule *schedule, struct track_state *track) {
+    feed_give_back(schedule->feed, &track->reading->decoded);
+    free(track->reading);
+    track->reading = NULL;
+}
+
+static bool run_track(struct schedule *schedule, uint32_t id) {
+    struct walk *walk = &schedule->walk;
+    struct track_state *track = &schedule->tracks[id];
+    while (read_events(schedule, id)) {
+        size_t index = track->reading->block;
+        const struct trace_block *block = &walk->trace->blocks.items[index];
+        walk->held_bytes -= decoded_bytes(&track->reading->decoded);
+        close_block(schedule, track);
+        if (index == track->last_block && !walk->threads[id].stack.depth)
+            zones_free(walk, &walk->threads[id].stack);
+        if (walk->visitor.progress && window_meets(walk->window, block))
+            walk->visitor.progress(walk->visitor.context, schedule->events_done += block->event_count,
+                                   schedule->events_total);
+        if (!track->overdue)
+            break;
+        track->overdue--;
+        if (!open_block(schedule, schedule->successors[index]))
+            return false;
+    }
+    return true;
+}
+
+/* Past the window, blocks only tell which spans from inside it ever end. For a thread's own zones the stack that its
+ * last block carries tells that, unless a loss ended some. */
+static bool is_needed_after_window(struct schedule *schedule, size_t index) {
+    const struct trace_block *block = &schedule->walk.trace->blocks.items[index];
+    struct thread *thread = &schedule->walk.threads[block->track];
+    const struct process_state *process = &schedule->walk.processes[thread->process];
+    struct track_state *track = &schedule->tracks[block->track];
+    if (process->awaited || (thread->awaited && (thread->has_losses || index == track->last_block)))
+        return true;
+    if (thread->awaited)
+        threads_stall(thread, block->last_time, block->stalled_ns);
+    track->in_step = false;
+    return false;
+}
+
+static bool take_next_block(struct schedule *schedule) {
+    size_t index = schedule->next_block++;
+    const struct trace_block *block = &schedule->walk.trace->blocks.items[index];
+    struct track_state *track = &schedule->tracks[block->track];
+    if (track->reading) {
+        track->overdue++;
+        return true;
+    }
+    if (block->last_time < schedule->walk.window.from ||
+        (block->first_time > schedule->walk.window.to && !is_needed_after_window(schedule, index)))
+        return true;
+    return open_block(schedule, index) && run_track(schedule, block->track);
+}
+
+static void start_processes(struct walk *walk) {
+    const struct trace *trace = walk->trace;
+    walk->processes = memory_zeroed(trace->processes.count, sizeof *walk->processes);
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        walk->processes[walk->threads[i].process].has_gaps |= walk->threads[i].has_losses;
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        const struct trace_file *file = &trace->files.items[trace->process_files.items[i]];
+        struct process_state *process = &walk->processes[i];
+        process->has_gaps |= file->truncated || file->run.wrapped || file->run.lost_events || file->run.damaged_streams;
+        process->allows_unknown = process->has_gaps || walk->windowed || trace->processes.items[i].inherited_open;
+    }
+}
+
+static void start(struct schedule *schedule) {
+    struct walk *walk = &schedule->walk;
+    const struct trace *trace = walk->trace;
+    walk->threads = memory_zeroed(trace->tracks.count, sizeof *walk->threads);
+    schedule->tracks = memory_zeroed(trace->tracks.count, sizeof *schedule->tracks);
+    schedule->successors = memory_zeroed(trace->blocks.count, sizeof *schedule->successors);
+    for (uint32_t i = 0; i < trace->tracks.count; i++) {
+        struct thread *thread = &walk->threads[i];
+        thread->place.track = i;
+        thread->process = trace->tracks.items[i].process;
+        thread->now = -TRACE_TIME_LIMIT;
+        thread->stack.awaited = &thread->awaited;
+        thread->stack.incomplete = trace->processes.items[thread->process].inherited_open;
+        schedule->tracks[i].last_block = NO_BLOCK;
+    }
+    for (size_t i = 0; i < trace->blocks.count; i++) {
+        const struct trace_block *block = &trace->blocks.items[i];
+        size_t *last = &schedule->tracks[block->track].last_block;
+        if (*last != NO_BLOCK)
+            schedule->successors[*last] = i;
+        *last = i;
+        walk->threads[block->track].has_losses |= block->lost_events > 0;
+        schedule->events_total += window_meets(walk->window, block) ? block->event_count : 0;
+    }
+    start_processes(walk);
+    schedule->feed = feed_create(trace, walk->window);
+}
+
+static void stop(struct schedule *schedule) {
+    struct walk *walk = &schedule->walk;
+    for (size_t i = 0; i < walk->trace->tracks.count; i++) {
+        if (schedule->tracks[i].reading)
+            close_block(schedule, &schedule->tracks[i]);
+        zones_free(walk, &walk->threads[i].stack);
+        free(walk->threads[i].stack.naming.items);
+    }
+    feed_destroy(schedule->feed);
+    tasks_free(walk);
+    ranges_free(walk);
+    free(walk->threads);
+    free(walk->processes);
+    free(schedule->tracks);
+    free(schedule->successors);
+    free(schedule->heap.items);
+}
+
+bool pair_events(const struct trace *trace, struct time_window window, const struct visitor *visitor,
+                 struct error *error) {
+    struct schedule schedule = {.walk = {.trace = trace, .visitor = *visitor, .window = window}, .error = error};
+    schedule.walk.windowed = window.from != INT64_MIN || window.to != INT64_MAX;
+    start(&schedule);
+    bool ok = true;
+    while (ok && (schedule.heap.count || schedule.next_block < trace->blocks.count)) {
+        if (schedule.heap.count && schedule.heap.items[0].time < next_block_time(&schedule))
+            ok = run_track(&schedule, heap_pop(&schedule));
+        else
+            ok = take_next_block(&schedule);
+    }
+    if (ok) {
+        for (size_t i = 0; i < trace->tracks.count; i++)
+            threads_finish(&schedule.walk, &schedule.walk.threads[i]);
+        tasks_finish(&schedule.walk);
+        ranges_finish(&schedule.walk);
+    }
+    stop(&schedule);
+    return ok;
+}
