@@ -37,6 +37,10 @@ endforeach()
 
 add_subdirectory(programs)
 
+# The header tests compile these themselves. The target gives clang-tidy their flags.
+add_library(header_samples OBJECT EXCLUDE_FROM_ALL headers/contexts.c headers/contexts.cpp)
+target_link_libraries(header_samples PRIVATE zoneline::zoneline)
+
 # What e2e/support.py knows of this build.
 string(JOIN " " sanitizer_flags ${zoneline_sanitizer_flags})
 file(CONFIGURE OUTPUT build.ini CONTENT [[

@@ -52,13 +52,16 @@ enum { ZL_TRACE, ZL_DEBUG, ZL_NOTE, ZL_WARNING, ZL_ERROR, ZL_FATAL };
 
 enum { ZL_EXCLUSIVE, ZL_SHARED };
 
+/* Assigned, because unoptimised Clang calls memset for an initialiser of zeros. */
 ZL_I_INLINE zl_range zl_i_no_range(void) {
-    zl_range none = {0};
+    zl_range none;
+    none.id = 0;
     return none;
 }
 
 ZL_I_INLINE zl_task zl_i_no_task(void) {
-    zl_task none = {0};
+    zl_task none;
+    none.id = 0;
     return none;
 }
 

@@ -13,7 +13,8 @@
  * flag and evaluate no argument. Any of them may be used on any thread, before main and after it.
  *
  * `name`, `key` and `reason` are string literals. A trailing `...` that stands for text takes a C string,
- * ZL_STR(pointer, length), a std::string or a std::string_view, which is copied. Macros with a name come in five forms:
+ * ZL_STR(pointer, length), a std::string or a std::string_view, which is copied. A macro's last argument may hold
+ * commas. Macros with a name come in five forms:
  *
  *     X("name")    X_IN(domain, "name")    X_EX(domain, 0xRRGGBB, "name")
  *     X_DYN(text)                          X_DYN_EX(domain, 0xRRGGBB, text)
@@ -25,25 +26,25 @@
 
 #include "detail/expansion.h"
 
-#define ZL_STR(pointer, length) zl_i_sized(pointer, ZL_I_NUMBER(size_t, length))
+#define ZL_STR(pointer, ...) ZL_I_VALUE(zl_i_sized("", 0), zl_i_sized(pointer, ZL_I_NUMBER(size_t, __VA_ARGS__)))
 
 /* Domains. ZL_DOMAIN stands at file scope, in a header if you like. */
-#define ZL_DOMAIN(var, name) static const zl_domain var ZL_I_UNUSED = {ZL_I_LITERAL(name)}
-#define ZL_DOMAIN_ENABLE(var, enabled) ZL_I_KEEP(zl_domain_enable(zl_i_from_chars((var).name), (enabled) ? 1 : 0))
+#define ZL_DOMAIN(var, name) ZL_I_DEFINE_DOMAIN(var, ZL_I_LITERAL(name))
+#define ZL_DOMAIN_ENABLE(var, ...) ZL_I_KEEP(zl_domain_enable(zl_i_from_chars((var).name), (__VA_ARGS__) ? 1 : 0))
 ZL_DOMAIN(zl_default_domain, "");
 
 /* A zone until the end of the scope. This is a declaration: with goto or longjmp use ZL_BEGIN and ZL_END. */
 #define ZL_ZONE(name) ZL_ZONE_EX(zl_default_domain, 0, name)
 #define ZL_ZONE_IN(domain, name) ZL_ZONE_EX(domain, 0, name)
 #define ZL_ZONE_EX(domain, color, name) \
-    ZL_I_SCOPE(ZL_I_ZONES, zl_i_end_zone, zl_i_begin(ZL_I_SITE(ZL_I_ZONES, domain, color, ZL_I_LITERAL(name))))
+    ZL_I_SCOPE(ZL_I_ZONES, zl_i_zone_guard, zl_i_begin(ZL_I_SITE(ZL_I_ZONES, domain, color, ZL_I_LITERAL(name))))
 #define ZL_ZONE_DYN(...) ZL_ZONE_DYN_EX(zl_default_domain, 0, __VA_ARGS__)
 #define ZL_ZONE_DYN_EX(domain, color, ...) \
-    ZL_I_SCOPE(ZL_I_ZONES, zl_i_end_zone, zl_begin(ZL_I_SITE(ZL_I_ZONES, domain, color, ""), ZL_I_STR(__VA_ARGS__)))
+    ZL_I_SCOPE(ZL_I_ZONES, zl_i_zone_guard, zl_begin(ZL_I_SITE(ZL_I_ZONES, domain, color, ""), ZL_I_STR(__VA_ARGS__)))
 #define ZL_FUNCTION() ZL_FUNCTION_EX(zl_default_domain, 0)
 #define ZL_FUNCTION_IN(domain) ZL_FUNCTION_EX(domain, 0)
 #define ZL_FUNCTION_EX(domain, color) \
-    ZL_I_SCOPE(ZL_I_ZONES, zl_i_end_zone, zl_i_begin(ZL_I_SITE(ZL_I_ZONES, domain, color, __func__)))
+    ZL_I_SCOPE(ZL_I_ZONES, zl_i_zone_guard, zl_i_begin(ZL_I_SITE(ZL_I_ZONES, domain, color, ZL_I_FUNCTION(ZL_I_ZONES))))
 
 /* An explicit zone, nested per thread or task. */
 #define ZL_BEGIN(name) ZL_BEGIN_EX(zl_default_domain, 0, name)
@@ -83,7 +84,7 @@ ZL_DOMAIN(zl_default_domain, "");
 #define ZL_RANGE_START_DYN(...) ZL_RANGE_START_DYN_EX(zl_default_domain, 0, __VA_ARGS__)
 #define ZL_RANGE_START_DYN_EX(domain, color, ...) \
     ZL_I_HANDLE(ZL_I_RANGES, zl_i_no_range, zl_range_start, domain, color, "", ZL_I_STR(__VA_ARGS__))
-#define ZL_RANGE_END(range) ZL_I_DO(ZL_I_RANGES, zl_range_end(range))
+#define ZL_RANGE_END(...) ZL_I_DO(ZL_I_RANGES, zl_range_end(__VA_ARGS__))
 
 /* An instant. */
 #define ZL_MARK(name) ZL_MARK_EX(zl_default_domain, 0, name)
@@ -144,63 +145,65 @@ ZL_DOMAIN(zl_default_domain, "");
 #define ZL_TASK_STAGE_DYN(...) ZL_TASK_STAGE_DYN_EX(zl_default_domain, 0, __VA_ARGS__)
 #define ZL_TASK_STAGE_DYN_EX(domain, color, ...) \
     ZL_I_HANDLE(ZL_I_TASKS, zl_i_no_task, zl_task_stage, domain, color, "", ZL_I_STR(__VA_ARGS__))
-#define ZL_TASK_READY(task) ZL_I_DO(ZL_I_TASKS, zl_task_ready(task))
-#define ZL_TASK_ENTER(task) ZL_I_DO(ZL_I_TASKS, zl_task_enter(task))
+#define ZL_TASK_READY(...) ZL_I_DO(ZL_I_TASKS, zl_task_ready(__VA_ARGS__))
+#define ZL_TASK_ENTER(...) ZL_I_DO(ZL_I_TASKS, zl_task_enter(__VA_ARGS__))
 #define ZL_TASK_SUSPEND(task, reason) \
     ZL_I_DO(ZL_I_TASKS,               \
             zl_task_suspend(task, ZL_I_SITE(ZL_I_TASKS, zl_default_domain, 0, ZL_I_LITERAL(reason)), zl_i_own_name()))
 #define ZL_TASK_SUSPEND_DYN(task, ...) ZL_I_DO(ZL_I_TASKS, zl_task_suspend(task, ZL_I_NULL, ZL_I_STR(__VA_ARGS__)))
-#define ZL_TASK_YIELD(task) ZL_I_DO(ZL_I_TASKS, zl_task_yield(task))
-#define ZL_TASK_WAKE(task) ZL_I_DO(ZL_I_TASKS, zl_task_wake(task))
-#define ZL_TASK_STOLEN(task, victim) ZL_I_DO(ZL_I_TASKS, zl_task_stolen(task, ZL_I_NUMBER(int64_t, victim)))
+#define ZL_TASK_YIELD(...) ZL_I_DO(ZL_I_TASKS, zl_task_yield(__VA_ARGS__))
+#define ZL_TASK_WAKE(...) ZL_I_DO(ZL_I_TASKS, zl_task_wake(__VA_ARGS__))
+#define ZL_TASK_STOLEN(task, ...) ZL_I_DO(ZL_I_TASKS, zl_task_stolen(task, ZL_I_NUMBER(int64_t, __VA_ARGS__)))
 #define ZL_TASK_RENAME(task, ...) ZL_I_DO(ZL_I_TASKS, zl_task_rename(task, ZL_I_STR(__VA_ARGS__)))
-#define ZL_TASK_FINISH(task) ZL_I_DO(ZL_I_TASKS, zl_task_finish(task))
-#define ZL_TASK_CURRENT() (ZL_I_AWAKE(ZL_I_TASKS) ? zl_task_current() : zl_i_no_task())
+#define ZL_TASK_FINISH(...) ZL_I_DO(ZL_I_TASKS, zl_task_finish(__VA_ARGS__))
+#define ZL_TASK_CURRENT() ZL_I_IF_AWAKE(ZL_I_TASKS, zl_i_no_task(), zl_task_current())
 
 /* A task with an empty name takes that of the ZL_TASK_NAMING scope that it was created in, else the ZL_EXECUTOR_NAME of
  * the worker thread that first runs it, else its creator's. */
-#define ZL_TASK_NAMING(...) ZL_I_SCOPE(ZL_I_TASKS, zl_i_end_naming, zl_task_naming_begin(ZL_I_STR(__VA_ARGS__)))
+#define ZL_TASK_NAMING(...) ZL_I_SCOPE(ZL_I_TASKS, zl_i_naming_guard, zl_task_naming_begin(ZL_I_STR(__VA_ARGS__)))
 #define ZL_EXECUTOR_NAME(...) ZL_I_IF((ZL_I_TASKS), zl_executor_name(ZL_I_STR(__VA_ARGS__)))
 #define ZL_WORKER_SLEEP() ZL_I_DO(ZL_I_TASKS, zl_worker_sleep())
 #define ZL_WORKER_WAKE() ZL_I_DO(ZL_I_TASKS, zl_worker_wake())
-#define ZL_SAMPLE_TASKS(one_in) ZL_I_IF((ZL_I_TASKS), zl_sample_tasks(ZL_I_NUMBER(uint32_t, one_in)))
+#define ZL_SAMPLE_TASKS(...) ZL_I_IF((ZL_I_TASKS), zl_sample_tasks(ZL_I_NUMBER(uint32_t, __VA_ARGS__)))
 
 /* Ids of futures, requests and messages. Where a macro takes one, a bare integer or pointer will do as well. */
-#define ZL_ID(...) zl_i_id128(0, ZL_I_ADDRESS(__VA_ARGS__))
-#define ZL_ID128(high, low) zl_i_id128(ZL_I_NUMBER(uint64_t, high), ZL_I_NUMBER(uint64_t, low))
-#define ZL_ID_STR(...) zl_i_id_text(ZL_I_STR(__VA_ARGS__))
-#define ZL_FULFIL(id, ok) ZL_I_DO(ZL_I_TASKS, zl_fulfil(ZL_I_ID(id), (ok) ? 1 : 0))
-#define ZL_AWAITED(id) ZL_I_DO(ZL_I_TASKS, zl_awaited(ZL_I_ID(id)))
-#define ZL_FLOW(id) ZL_I_DO(ZL_I_FLOWS, zl_flow(ZL_I_ID(id)))
-#define ZL_SEND(id, bytes) ZL_I_DO(ZL_I_FLOWS, zl_send(ZL_I_ID(id), ZL_I_NUMBER(uint64_t, bytes)))
-#define ZL_RECEIVE(id) ZL_I_DO(ZL_I_FLOWS, zl_receive(ZL_I_ID(id)))
+#define ZL_ID(...) ZL_I_VALUE(zl_i_no_id(), zl_i_id128(0, ZL_I_ADDRESS(__VA_ARGS__)))
+#define ZL_ID128(high, ...) \
+    ZL_I_VALUE(zl_i_no_id(), zl_i_id128(ZL_I_NUMBER(uint64_t, high), ZL_I_NUMBER(uint64_t, __VA_ARGS__)))
+#define ZL_ID_STR(...) ZL_I_VALUE(zl_i_no_id(), zl_i_id_text(ZL_I_STR(__VA_ARGS__)))
+#define ZL_FULFIL(id, ...) ZL_I_DO(ZL_I_TASKS, zl_fulfil(ZL_I_ID(id), (__VA_ARGS__) ? 1 : 0))
+#define ZL_AWAITED(...) ZL_I_DO(ZL_I_TASKS, zl_awaited(ZL_I_ID(__VA_ARGS__)))
+#define ZL_FLOW(...) ZL_I_DO(ZL_I_FLOWS, zl_flow(ZL_I_ID(__VA_ARGS__)))
+#define ZL_SEND(id, ...) ZL_I_DO(ZL_I_FLOWS, zl_send(ZL_I_ID(id), ZL_I_NUMBER(uint64_t, __VA_ARGS__)))
+#define ZL_RECEIVE(...) ZL_I_DO(ZL_I_FLOWS, zl_receive(ZL_I_ID(__VA_ARGS__)))
 
 /* Locks, by address. A successful ZL_LOCK_TRY acquires the lock. Put ZL_LOCK_RELEASED just before the unlock. */
 #define ZL_LOCK_NAME(lock, ...) ZL_I_DO(ZL_I_LOCKS, zl_lock_name(ZL_I_ADDRESS(lock), ZL_I_STR(__VA_ARGS__)))
-#define ZL_LOCK_WAIT(lock) ZL_I_DO(ZL_I_LOCKS, zl_lock_wait(ZL_I_ADDRESS(lock), ZL_EXCLUSIVE))
-#define ZL_LOCK_ACQUIRED(lock) ZL_I_DO(ZL_I_LOCKS, zl_lock_acquired(ZL_I_ADDRESS(lock), ZL_EXCLUSIVE))
-#define ZL_LOCK_TRY(lock, ok) ZL_I_DO(ZL_I_LOCKS, zl_lock_try(ZL_I_ADDRESS(lock), ZL_EXCLUSIVE, (ok) ? 1 : 0))
-#define ZL_LOCK_RELEASED(lock) ZL_I_DO(ZL_I_LOCKS, zl_lock_released(ZL_I_ADDRESS(lock), ZL_EXCLUSIVE))
-#define ZL_LOCK_WAIT_SHARED(lock) ZL_I_DO(ZL_I_LOCKS, zl_lock_wait(ZL_I_ADDRESS(lock), ZL_SHARED))
-#define ZL_LOCK_ACQUIRED_SHARED(lock) ZL_I_DO(ZL_I_LOCKS, zl_lock_acquired(ZL_I_ADDRESS(lock), ZL_SHARED))
-#define ZL_LOCK_TRY_SHARED(lock, ok) ZL_I_DO(ZL_I_LOCKS, zl_lock_try(ZL_I_ADDRESS(lock), ZL_SHARED, (ok) ? 1 : 0))
-#define ZL_LOCK_RELEASED_SHARED(lock) ZL_I_DO(ZL_I_LOCKS, zl_lock_released(ZL_I_ADDRESS(lock), ZL_SHARED))
+#define ZL_LOCK_WAIT(...) ZL_I_DO(ZL_I_LOCKS, zl_lock_wait(ZL_I_ADDRESS(__VA_ARGS__), ZL_EXCLUSIVE))
+#define ZL_LOCK_ACQUIRED(...) ZL_I_DO(ZL_I_LOCKS, zl_lock_acquired(ZL_I_ADDRESS(__VA_ARGS__), ZL_EXCLUSIVE))
+#define ZL_LOCK_TRY(lock, ...) ZL_I_DO(ZL_I_LOCKS, zl_lock_try(ZL_I_ADDRESS(lock), ZL_EXCLUSIVE, (__VA_ARGS__) ? 1 : 0))
+#define ZL_LOCK_RELEASED(...) ZL_I_DO(ZL_I_LOCKS, zl_lock_released(ZL_I_ADDRESS(__VA_ARGS__), ZL_EXCLUSIVE))
+#define ZL_LOCK_WAIT_SHARED(...) ZL_I_DO(ZL_I_LOCKS, zl_lock_wait(ZL_I_ADDRESS(__VA_ARGS__), ZL_SHARED))
+#define ZL_LOCK_ACQUIRED_SHARED(...) ZL_I_DO(ZL_I_LOCKS, zl_lock_acquired(ZL_I_ADDRESS(__VA_ARGS__), ZL_SHARED))
+#define ZL_LOCK_TRY_SHARED(lock, ...) \
+    ZL_I_DO(ZL_I_LOCKS, zl_lock_try(ZL_I_ADDRESS(lock), ZL_SHARED, (__VA_ARGS__) ? 1 : 0))
+#define ZL_LOCK_RELEASED_SHARED(...) ZL_I_DO(ZL_I_LOCKS, zl_lock_released(ZL_I_ADDRESS(__VA_ARGS__), ZL_SHARED))
 
 /* Memory. Put ZL_FREE just before the memory is released, while no other thread can be given its address. */
-#define ZL_ALLOC(pointer, size) ZL_POOL_ALLOC("", pointer, size)
-#define ZL_FREE(pointer) ZL_POOL_FREE("", pointer)
-#define ZL_POOL_ALLOC(name, pointer, size)                                                                           \
+#define ZL_ALLOC(pointer, ...) ZL_POOL_ALLOC("", pointer, __VA_ARGS__)
+#define ZL_FREE(...) ZL_POOL_FREE("", __VA_ARGS__)
+#define ZL_POOL_ALLOC(name, pointer, ...)                                                                            \
     ZL_I_DO(ZL_I_MEMORY, zl_alloc(ZL_I_SITE(ZL_I_MEMORY, zl_default_domain, 0, ZL_I_LITERAL(name)), zl_i_own_name(), \
-                                  ZL_I_ADDRESS(pointer), ZL_I_NUMBER(uint64_t, size)))
-#define ZL_POOL_FREE(name, pointer)                                                                                 \
+                                  ZL_I_ADDRESS(pointer), ZL_I_NUMBER(uint64_t, __VA_ARGS__)))
+#define ZL_POOL_FREE(name, ...)                                                                                     \
     ZL_I_DO(ZL_I_MEMORY, zl_free(ZL_I_SITE(ZL_I_MEMORY, zl_default_domain, 0, ZL_I_LITERAL(name)), zl_i_own_name(), \
-                                 ZL_I_ADDRESS(pointer)))
-#define ZL_POOL_ALLOC_DYN(text, pointer, size)                                                      \
+                                 ZL_I_ADDRESS(__VA_ARGS__)))
+#define ZL_POOL_ALLOC_DYN(text, pointer, ...)                                                       \
     ZL_I_DO(ZL_I_MEMORY, zl_alloc(ZL_I_SITE(ZL_I_MEMORY, zl_default_domain, 0, ""), ZL_I_STR(text), \
-                                  ZL_I_ADDRESS(pointer), ZL_I_NUMBER(uint64_t, size)))
-#define ZL_POOL_FREE_DYN(text, pointer) \
-    ZL_I_DO(ZL_I_MEMORY,                \
-            zl_free(ZL_I_SITE(ZL_I_MEMORY, zl_default_domain, 0, ""), ZL_I_STR(text), ZL_I_ADDRESS(pointer)))
+                                  ZL_I_ADDRESS(pointer), ZL_I_NUMBER(uint64_t, __VA_ARGS__)))
+#define ZL_POOL_FREE_DYN(text, ...) \
+    ZL_I_DO(ZL_I_MEMORY,            \
+            zl_free(ZL_I_SITE(ZL_I_MEMORY, zl_default_domain, 0, ""), ZL_I_STR(text), ZL_I_ADDRESS(__VA_ARGS__)))
 
 /* Control from inside the program. */
 #define ZL_START(...) ZL_I_KEEP((void)zl_start(ZL_I_STR(__VA_ARGS__)))

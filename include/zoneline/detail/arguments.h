@@ -43,7 +43,12 @@ ZL_I_INLINE void zl_i_arg_chars(zl_site *site, zl_str key, const char *value) {
     zl_arg_text(site, key, zl_i_from_chars(value));
 }
 
+ZL_I_INLINE zl_id zl_i_no_id(void) {
+    return zl_i_id_text(zl_i_sized("", 0));
+}
+
 #ifdef __cplusplus
+extern "C++" {
 
 ZL_I_INLINE zl_str zl_i_str(const char *text) {
     return zl_i_from_chars(text);
@@ -59,7 +64,20 @@ ZL_I_INLINE auto zl_i_str(const Text &text) -> decltype(zl_i_sized(text.data(), 
     return zl_i_sized(text.data(), text.size());
 }
 
-template <class To, class From>
+template <bool Condition>
+struct zl_i_only_if {};
+template <>
+struct zl_i_only_if<true> {
+    using type = int;
+};
+
+/* By value, because a reference to a static const member needs its definition, but only when annotations are on. */
+template <class To, class From, typename zl_i_only_if<!__is_class(From)>::type = 0>
+ZL_I_INLINE To zl_i_number(From value) {
+    return static_cast<To>(value);
+}
+
+template <class To, class From, typename zl_i_only_if<__is_class(From)>::type = 0>
 ZL_I_INLINE To zl_i_number(const From &value) {
     return static_cast<To>(value);
 }
@@ -97,7 +115,7 @@ inline constexpr bool zl_i_same = false;
 template <class A>
 inline constexpr bool zl_i_same<A, A> = true;
 
-template <class Number>
+template <class Number, typename zl_i_only_if<!__is_class(Number)>::type = 0>
 ZL_I_INLINE auto zl_i_arg(zl_site *site, zl_str key, Number value) -> decltype(void(static_cast<double>(value))) {
     if constexpr (zl_i_same<Number, float> || zl_i_same<Number, double> || zl_i_same<Number, long double>)
         zl_arg_double(site, key, static_cast<double>(value));
@@ -107,20 +125,28 @@ ZL_I_INLINE auto zl_i_arg(zl_site *site, zl_str key, Number value) -> decltype(v
         zl_arg_int(site, key, static_cast<int64_t>(value));
 }
 
+/* std::atomic and other classes that convert to one kind of number. */
+template <class Number, typename zl_i_only_if<__is_class(Number)>::type = 0>
+ZL_I_INLINE auto zl_i_arg(zl_site *site, zl_str key, const Number &value)
+    -> decltype(void(static_cast<double>(value)), void(+value)) {
+    zl_i_arg(site, key, +value);
+}
+
 /* A site is set up once, so a domain or colour that is not a constant must not compile. */
 template <const zl_domain *Domain, uint32_t Color>
 struct zl_i_style {
     static constexpr const zl_domain *domain = Domain;
     static constexpr uint32_t color = Color;
 };
+}
 
 #define ZL_I_STR(...) zl_i_str(__VA_ARGS__)
 #define ZL_I_NUMBER(type, ...) zl_i_number<type>(__VA_ARGS__)
 #define ZL_I_ADDRESS(...) zl_i_address(__VA_ARGS__)
 #define ZL_I_ID(...) zl_i_id(__VA_ARGS__)
 #define ZL_I_ARG(...) zl_i_arg
-#define ZL_I_DOMAIN(var) zl_i_style<&(var), 0>::domain
-#define ZL_I_COLOR(rgb) zl_i_style<nullptr, (rgb)>::color
+#define ZL_I_DOMAIN(var) (zl_i_style<&(var), 0>::domain)
+#define ZL_I_COLOR(rgb) (zl_i_style<nullptr, (rgb)>::color)
 
 #else
 
@@ -128,16 +154,8 @@ ZL_I_INLINE zl_id zl_i_id_same(zl_id id) {
     return id;
 }
 
-ZL_I_INLINE zl_id zl_i_id_signed(int64_t value) {
-    return zl_i_id128(0, (uint64_t)value);
-}
-
-ZL_I_INLINE zl_id zl_i_id_unsigned(uint64_t value) {
+ZL_I_INLINE zl_id zl_i_id_number(uint64_t value) {
     return zl_i_id128(0, value);
-}
-
-ZL_I_INLINE zl_id zl_i_id_pointer(const volatile void *pointer) {
-    return zl_i_id128(0, (uintptr_t)pointer);
 }
 
 ZL_I_INLINE void zl_i_arg_float(zl_site *site, zl_str key, float value) {
@@ -152,20 +170,24 @@ ZL_I_INLINE void zl_i_arg_long_double(zl_site *site, zl_str key, long double val
 #define ZL_I_STR(...) _Generic((__VA_ARGS__), zl_str: zl_i_from_str, default: zl_i_from_chars)(__VA_ARGS__)
 #define ZL_I_NUMBER(type, ...) ((type)+(__VA_ARGS__))
 #define ZL_I_ADDRESS(...) ((uint64_t)(uintptr_t)(1 ? (__VA_ARGS__) : 0))
-#define ZL_I_ID(...)                                                                                       \
-    _Generic((__VA_ARGS__), zl_id: zl_i_id_same,                                                           \
-             char: zl_i_id_signed, signed char: zl_i_id_signed, short: zl_i_id_signed, int: zl_i_id_signed, \
-             long: zl_i_id_signed, long long: zl_i_id_signed,                                              \
-             unsigned char: zl_i_id_unsigned, unsigned short: zl_i_id_unsigned, unsigned: zl_i_id_unsigned, \
-             unsigned long: zl_i_id_unsigned, unsigned long long: zl_i_id_unsigned,                        \
-             default: zl_i_id_pointer)(__VA_ARGS__)
+/* Every branch must be valid for every type, so the innermost selection keeps a zl_id away from the cast. */
+#define ZL_I_ID(...)                                                        \
+    _Generic((__VA_ARGS__), zl_id: zl_i_id_same, default: zl_i_id_number)(  \
+        _Generic((__VA_ARGS__), zl_id: (__VA_ARGS__),                       \
+                 default: ZL_I_ADDRESS(_Generic((__VA_ARGS__), zl_id: 0, default: (__VA_ARGS__)))))
 #define ZL_I_ARG(...)                                                                               \
     _Generic((__VA_ARGS__), char *: zl_i_arg_chars, const char *: zl_i_arg_chars, zl_str: zl_arg_text, \
              float: zl_i_arg_float, double: zl_arg_double, long double: zl_i_arg_long_double,       \
              unsigned long: zl_arg_uint, unsigned long long: zl_arg_uint, default: zl_arg_int)
 /* clang-format on */
-#define ZL_I_DOMAIN(var) (&(var))
+
+/* A site is set up once, so a domain or colour that is not a constant must not compile. */
+#define ZL_I_DOMAIN(var) (&(var) + ZL_I_JOIN(var, _is_a_ZL_DOMAIN))
+#if ZL_I_GNU
+#define ZL_I_COLOR(rgb) __builtin_choose_expr((rgb) + 1u, rgb, 0)
+#else
 #define ZL_I_COLOR(rgb) (rgb)
+#endif
 
 #endif
 

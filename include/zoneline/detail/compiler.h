@@ -6,14 +6,12 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define ZL_I_GNU 1
 #define ZL_I_ALWAYS_INLINE __attribute__((always_inline))
-#define ZL_I_UNUSED __attribute__((unused))
 #define ZL_I_PRINTF __attribute__((format(printf, 1, 2)))
 #define ZL_I_QUIET_PARAMETERS _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"")
 #define ZL_I_QUIET_END _Pragma("GCC diagnostic pop")
 #else
 #define ZL_I_GNU 0
 #define ZL_I_ALWAYS_INLINE
-#define ZL_I_UNUSED
 #define ZL_I_PRINTF
 #ifdef _MSC_VER
 #define ZL_I_QUIET_PARAMETERS __pragma(warning(push)) __pragma(warning(disable : 4100))
@@ -24,7 +22,7 @@
 #endif
 #endif
 
-#define ZL_I_INLINE static inline ZL_I_ALWAYS_INLINE ZL_I_UNUSED
+#define ZL_I_INLINE static inline ZL_I_ALWAYS_INLINE
 
 #ifdef __cplusplus
 #define ZL_I_NULL nullptr
@@ -47,14 +45,14 @@
 #define ZL_I_EXPORT
 #endif
 #define ZL_API extern ZL_I_EXPORT __attribute__((nothrow))
-#define ZL_I_OFF(result)
+#define ZL_I_OFF(...)
 #define ZL_I_BEGIN_API ZL_I_BEGIN_C
 #define ZL_I_END_API ZL_I_END_C
 #else
-#define ZL_API static inline ZL_I_UNUSED
+#define ZL_API static inline
 /* The closing declaration takes the semicolon that follows. */
-#define ZL_I_OFF(result) \
-    { return result; }   \
+#define ZL_I_OFF(...)       \
+    { return __VA_ARGS__; } \
     struct zl_site
 #define ZL_I_BEGIN_API ZL_I_QUIET_PARAMETERS
 #define ZL_I_END_API ZL_I_QUIET_END
