@@ -222,8 +222,7 @@ static bool is_needed_after_window(struct schedule *schedule, size_t index) {
     struct track_state *track = &schedule->tracks[block->track];
     if (process->awaited || (thread->awaited && (thread->has_losses || index == track->last_block)))
         return true;
-    if (thread->awaited)
-        threads_stall(thread, block->last_time, block->stalled_ns);
+    threads_skip(&schedule->walk, thread, block);
     track->in_step = false;
     return false;
 }

@@ -2,7 +2,7 @@
 #include "analysis/pairing_walk.h"
 
 /* The thread's clock never runs backwards, whatever the duration claims. */
-void threads_stall(struct thread *thread, int64_t until, uint64_t duration) {
+static void stall(struct thread *thread, int64_t until, uint64_t duration) {
     uint64_t elapsed = (uint64_t)(until - thread->now);
     thread->stalled += (int64_t)(duration < elapsed ? duration : elapsed);
     thread->now = until;
@@ -105,19 +105,24 @@ static bool apply(struct walk *walk, struct thread *thread, const struct trace_e
 
 void threads_event(struct walk *walk, struct thread *thread, const struct trace_event *event) {
     if (event->kind == EVENT_STALL)
-        threads_stall(thread, event->time, event->operands[0]);
+        stall(thread, event->time, event->operands[0]);
     thread->now = event->time;
     if (apply(walk, thread, event) && walk->visitor.event && in_window(walk, event->time))
         walk->visitor.event(walk->visitor.context, event, current_place(thread));
 }
 
 /* Time that was not observed is nobody's self time. */
-static void skip_to(struct thread *thread, int64_t time) {
+static void pass_unobserved(struct thread *thread, int64_t time) {
     struct span *zone = innermost_zone(running_stack(thread));
     if (zone && time > thread->now)
         zone->self += time - thread->now;
     if (time > thread->now)
         thread->now = time;
+}
+
+void threads_skip(struct walk *walk, struct thread *thread, const struct trace_block *block) {
+    stall(thread, block->last_time, block->stalled_ns);
+    abandon_tasks(walk, thread, UINT64_MAX);
 }
 
 static bool is_same_zone(const struct span *zone, const struct trace_frame *frame) {
@@ -129,17 +134,16 @@ void threads_seed(struct walk *walk, struct thread *thread, const struct trace_d
     while (kept < thread->stack.depth && kept < decoded->stack.count &&
            is_same_zone(&thread->stack.zones[kept].span, &decoded->stack.items[kept]))
         kept++;
-    abandon_tasks(walk, thread, UINT64_MAX);
     unwind(walk, thread, kept, true);
     for (size_t i = kept; i < decoded->stack.count; i++) {
         const struct trace_frame *frame = &decoded->stack.items[i];
-        skip_to(thread, frame->start);
+        pass_unobserved(thread, frame->start);
         if (frame->task)
             tasks_seed(walk, thread, frame->task);
         else
             zones_begin(walk, thread, frame->site);
     }
-    skip_to(thread, time);
+    pass_unobserved(thread, time);
 }
 
 void threads_finish(struct walk *walk, struct thread *thread) {

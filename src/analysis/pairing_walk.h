@@ -170,7 +170,8 @@ void ranges_free(struct walk *walk);
 void threads_event(struct walk *walk, struct thread *thread, const struct trace_event *event);
 /* Makes the thread's stack the one that a block carries, where the events before that block have not been read. */
 void threads_seed(struct walk *walk, struct thread *thread, const struct trace_decoded *decoded, int64_t time);
-void threads_stall(struct thread *thread, int64_t until, uint64_t duration);
+/* Passes a block unread. The thread has to be seeded before its next event. */
+void threads_skip(struct walk *walk, struct thread *thread, const struct trace_block *block);
 void threads_finish(struct walk *walk, struct thread *thread);
 
 #endif

@@ -2,33 +2,60 @@
 #ifndef ZONELINE_TRACE_CODING_H
 #define ZONELINE_TRACE_CODING_H
 
-#include "trace/bytes.h"
-#include "wire/events.h"
+#include <stdlib.h>
 
-/* Each event has one byte, its code: an index into the block's table of ops, whose entry 0 is always END. */
-#define CODE_ESCAPE 255u
+#include "trace/bytes.h"
+#include "trace/model.h"
+
+/* Each event has a code, its index in the block's table of ops, and each timed one a step, the time since the event
+ * before. Both are nearly always small, and are stored in tiers: one byte below TIER_MEDIUM is the number itself; one
+ * below TIER_LARGE is its high part, with the low byte in a second column; TIER_LARGE leaves it to a varint in a third.
+ */
+#define TIER_MEDIUM 192u
+#define TIER_LARGE 255u
+#define SMALLEST_LARGE (TIER_MEDIUM + (TIER_LARGE - TIER_MEDIUM) * 256u)
 
 /* A shape's byte holds the traits, and above them the number of operands. */
 #define SHAPE_TRAIT_BITS 4
 #define SHAPE_MAX_OPERANDS 7u
 
+/* An entry of the table. Each operand is stored as its difference from the op's previous one. */
 struct table_op {
     uint32_t op;
+    uint32_t previous; /* where those are, in an array of their own */
     struct event_shape shape;
-    uint64_t previous[SHAPE_MAX_OPERANDS + 1]; /* each operand is stored as its difference from these */
 };
+
+struct op_table {
+    ARRAY(struct table_op) ops;
+    ARRAY(uint64_t) previous;
+    bool has_untimed, has_unknown;
+};
+
+static inline void op_table_add(struct op_table *table, uint32_t op, struct event_shape shape) {
+    ARRAY_PUSH(table->ops, (struct table_op){op, (uint32_t)table->previous.count, shape});
+    ARRAY_EXTEND(table->previous, table->previous.count + trace_operand_count(shape));
+    table->has_untimed |= !(shape.traits & EVENT_HAS_TIME);
+    table->has_unknown |= !shape.known;
+}
+
+/* Entry 0 is always END. */
+static inline void op_table_reset(struct op_table *table) {
+    table->ops.count = table->previous.count = 0;
+    table->has_untimed = table->has_unknown = false;
+    op_table_add(table, EVENT_END, event_shape(EVENT_END));
+}
+
+static inline void op_table_free(struct op_table *table) {
+    free(table->ops.items);
+    free(table->previous.items);
+}
 
 static inline uint8_t shape_byte(struct event_shape shape) {
     return (uint8_t)(shape.operands << SHAPE_TRAIT_BITS | shape.traits);
 }
 
-/* Each timed event has one byte, its step. A step below STEP_MEDIUM is the time since the event before. One below
- * STEP_LONG is the high part of that time, and STEP_LONG leaves it all to a varint. */
-#define STEP_MEDIUM 192u
-#define STEP_LONG 255u
-#define STEP_LONG_TIME (STEP_MEDIUM + (STEP_LONG - STEP_MEDIUM) * 256u)
-
-/* Steps are dealt into lanes by their context, a hash of the codes of the event and the three before it. */
+/* Steps are dealt into lanes by their context, a hash of the code bytes of the event and the three before it. */
 #define MAX_LANES 8u
 #define CONTEXTS 256u
 

@@ -12,7 +12,24 @@
 
 #define SMALL_BLOCK_READ 4096u
 
-enum scratch { SCRATCH_ANY, SCRATCH_CODES, SCRATCH_ESCAPES, SCRATCH_LOW, SCRATCH_LONG, SCRATCH_LANES };
+enum scratch {
+    SCRATCH_ANY,
+    SCRATCH_CODES,
+    SCRATCH_CODE_TIERS,
+    SCRATCH_STEP_TIERS = 4,
+    SCRATCH_TEXT = 6,
+    SCRATCH_COUNT
+};
+
+struct upper_tiers {
+    struct cursor low_bytes, large;
+};
+
+/* All lanes lie in one array with a byte to spare for each event, so they are checked once, after they are read. */
+struct lanes {
+    uint8_t of_context[CONTEXTS];
+    const uint8_t *next[MAX_LANES], *ends[MAX_LANES];
+};
 
 struct trace_decoder {
     const struct trace *trace;
@@ -20,14 +37,13 @@ struct trace_decoder {
     uint32_t file; /* that the source reads */
     int own_fd;
     struct column_codec codec;
-    byte_array scratch[SCRATCH_LANES + MAX_LANES];
+    byte_array scratch[SCRATCH_COUNT], steps;
     /* Of the block in hand: */
     const struct trace_block *block;
-    struct cursor payload, codes, escapes;
-    ARRAY(struct table_op) table;
-    ARRAY(uint32_t) table_ops; /* compact, for the loop over every event */
-    uint8_t kind_shapes[256];  /* as bytes; they include kinds that this version does not know */
-    bool has_untimed, has_operands, has_unknown;
+    struct cursor payload;
+    struct op_table table;
+    const uint8_t *codes;
+    struct upper_tiers code_tiers, step_tiers;
 };
 
 struct trace_decoder *trace_decoder_create(const struct trace *trace) {
@@ -44,11 +60,11 @@ void trace_decoder_destroy(struct trace_decoder *decoder) {
     if (decoder->own_fd >= 0)
         close(decoder->own_fd);
     column_codec_free(&decoder->codec);
-    for (unsigned i = 0; i < SCRATCH_LANES + MAX_LANES; i++)
+    for (unsigned i = 0; i < SCRATCH_COUNT; i++)
         free(decoder->scratch[i].items);
     free(decoder->source.buffer.items);
-    free(decoder->table.items);
-    free(decoder->table_ops.items);
+    free(decoder->steps.items);
+    op_table_free(&decoder->table);
     free(decoder);
 }
 
@@ -119,21 +135,10 @@ static bool decode_stack(struct trace_decoder *decoder, struct trace_decoded *de
     return cursor_used_up(&in);
 }
 
-static void add_op(struct trace_decoder *decoder, uint32_t op, struct event_shape shape) {
-    ARRAY_PUSH(decoder->table, (struct table_op){.op = op, .shape = shape});
-    ARRAY_PUSH(decoder->table_ops, op);
-    decoder->kind_shapes[event_op_kind(op)] = shape_byte(shape);
-    decoder->has_untimed |= !(shape.traits & EVENT_HAS_TIME);
-    decoder->has_operands |= trace_operand_count(shape) > 0;
-    decoder->has_unknown |= !shape.known;
-}
-
 static bool decode_table(struct trace_decoder *decoder) {
     size_t limit = decoder->block->event_count;
     struct cursor in = get_column(decoder, limit * (2 + VARINT_MAX), SCRATCH_ANY);
-    decoder->table.count = decoder->table_ops.count = 0;
-    decoder->has_untimed = decoder->has_operands = decoder->has_unknown = false;
-    add_op(decoder, EVENT_END, event_shape(EVENT_END));
+    op_table_reset(&decoder->table);
     for (uint64_t own_site = 0; cursor_left(&in) && limit; limit--) {
         uint8_t kind = get_byte(&in), stored = get_byte(&in);
         struct event_shape shape = event_shape(kind);
@@ -144,108 +149,134 @@ static bool decode_table(struct trace_decoder *decoder) {
             site = trace_site_of(decoder, own_site += (uint64_t)get_signed(&in));
         if (site == MAP_NONE || stored != shape_byte(shape) || shape.operands > SHAPE_MAX_OPERANDS)
             return false;
-        add_op(decoder, event_op(kind, site), shape);
+        op_table_add(&decoder->table, event_op(kind, site), shape);
     }
     return cursor_used_up(&in);
 }
 
-static inline uint64_t table_index(uint8_t code, struct cursor *escapes) {
-    return __builtin_expect(code == CODE_ESCAPE, 0) ? (uint64_t)CODE_ESCAPE + get_u32(escapes) : code;
+static struct upper_tiers get_upper_tiers(struct trace_decoder *decoder, unsigned scratch) {
+    struct upper_tiers tiers;
+    tiers.low_bytes = get_column(decoder, decoder->block->event_count, scratch);
+    tiers.large = get_column(decoder, decoder->block->event_count * VARINT_MAX, scratch + 1);
+    return tiers;
 }
 
-static bool decode_ops(struct trace_decoder *decoder, struct trace_events *events) {
-    size_t count = decoder->block->event_count, known = decoder->table_ops.count;
-    decoder->codes = get_column(decoder, count, SCRATCH_CODES);
-    decoder->escapes = get_column(decoder, count * VARINT_MAX, SCRATCH_ESCAPES);
-    if (cursor_left(&decoder->codes) != count)
-        return false;
-    ARRAY_RESERVE(events->ops, count);
-    events->ops.count = count;
-    struct cursor escapes = decoder->escapes;
-    const uint8_t *codes = decoder->codes.at;
-    const uint32_t *table = decoder->table_ops.items;
-    uint32_t *ops = events->ops.items;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t index = table_index(codes[i], &escapes);
-        if (index >= known)
-            return false;
-        ops[i] = table[index];
-    }
-    return cursor_used_up(&escapes);
+static bool tiers_used_up(const struct upper_tiers *tiers) {
+    return cursor_used_up(&tiers->low_bytes) && cursor_used_up(&tiers->large);
 }
 
-static bool decode_times(struct trace_decoder *decoder, struct trace_events *events) {
-    size_t count = events->ops.count, lane_count = get_at_most(&decoder->payload, MAX_LANES);
-    uint8_t context_lanes[CONTEXTS] = {0};
-    struct cursor lanes[MAX_LANES];
+/* Only a number from the last tier is held to the limit. */
+static inline uint64_t tiered_number(uint64_t first, struct upper_tiers *tiers, int64_t limit) {
+    if (__builtin_expect(first < TIER_MEDIUM, 1))
+        return first;
+    if (first == TIER_LARGE)
+        return get_at_most(&tiers->large, limit > 0 ? (uint64_t)limit : 0);
+    return TIER_MEDIUM + ((first - TIER_MEDIUM) << 8 | get_byte(&tiers->low_bytes));
+}
+
+static bool get_codes(struct trace_decoder *decoder) {
+    struct cursor codes = get_column(decoder, decoder->block->event_count, SCRATCH_CODES);
+    decoder->codes = codes.at;
+    decoder->code_tiers = get_upper_tiers(decoder, SCRATCH_CODE_TIERS);
+    return cursor_left(&codes) == decoder->block->event_count;
+}
+
+static bool get_steps(struct trace_decoder *decoder, struct lanes *lanes) {
+    size_t count = decoder->block->event_count, lane_count = get_at_most(&decoder->payload, MAX_LANES);
+    memset(lanes->of_context, 0, CONTEXTS);
     if (lane_count > 1) {
         struct cursor in = get_column(decoder, CONTEXTS, SCRATCH_ANY);
         for (unsigned context = 0; context < CONTEXTS; context++)
-            context_lanes[context] = (uint8_t)get_at_most(&in, MAX_LANES - 1);
-        if (in.failed)
-            return false;
+            if ((lanes->of_context[context] = get_byte(&in)) >= lane_count || in.failed)
+                return false;
     }
-    for (unsigned lane = 0; lane < MAX_LANES; lane++)
-        lanes[lane] = lane < lane_count ? get_column(decoder, count, SCRATCH_LANES + lane) : cursor_over(NULL, 0);
-    struct cursor low_bytes = get_column(decoder, count, SCRATCH_LOW);
-    struct cursor long_steps = get_column(decoder, count * VARINT_MAX, SCRATCH_LONG);
-    ARRAY_RESERVE(events->times, count);
-    events->times.count = count;
-    const uint8_t *codes = decoder->codes.at;
-    const uint32_t *ops = events->ops.items;
-    int64_t *times = events->times.items, now = decoder->block->first_time, last = decoder->block->last_time;
-    bool has_untimed = decoder->has_untimed;
-    uint32_t history = 0;
-    for (size_t i = 0; i < count; i++) {
-        history = history_add(history, codes[i]);
-        if (!has_untimed || decoder->kind_shapes[event_op_kind(ops[i])] & EVENT_HAS_TIME) {
-            uint64_t step = get_byte(&lanes[context_lanes[history_context(history)]]);
-            if (__builtin_expect(step >= STEP_MEDIUM, 0))
-                step = step == STEP_LONG ? get_at_most(&long_steps, now < last ? (uint64_t)(last - now) : 0)
-                                         : STEP_MEDIUM + ((step - STEP_MEDIUM) << 8 | get_byte(&low_bytes));
-            now += (int64_t)step;
+    ARRAY_EXTEND(decoder->steps, 2 * count);
+    uint8_t *end = decoder->steps.items;
+    for (unsigned lane = 0; lane < MAX_LANES; lane++) {
+        lanes->next[lane] = end;
+        if (lane < lane_count) {
+            struct cursor in = get_column(decoder, count - (size_t)(end - decoder->steps.items), SCRATCH_ANY);
+            end = mempcpy(end, in.at, cursor_left(&in));
         }
+        lanes->ends[lane] = end;
+    }
+    decoder->step_tiers = get_upper_tiers(decoder, SCRATCH_STEP_TIERS);
+    return !decoder->payload.failed;
+}
+
+static inline __attribute__((always_inline)) bool expand(struct trace_decoder *decoder, struct lanes *lanes,
+                                                         struct trace_events *events, bool has_untimed) {
+    const uint8_t *codes = decoder->codes;
+    const struct table_op *table = decoder->table.ops.items;
+    size_t count = events->ops.count, table_size = decoder->table.ops.count;
+    struct upper_tiers code_tiers = decoder->code_tiers;
+    uint32_t *ops = events->ops.items, history = 0;
+    int64_t *times = events->times.items, now = decoder->block->first_time, last = decoder->block->last_time;
+    for (size_t i = 0; i < count; i++) {
+        uint8_t code = codes[i];
+        uint64_t index = tiered_number(code, &code_tiers, INT64_MAX);
+        if (__builtin_expect(index >= table_size, 0))
+            return false;
+        history = history_add(history, code);
+        if (!has_untimed || table[index].shape.traits & EVENT_HAS_TIME) {
+            uint8_t step = *lanes->next[lanes->of_context[history_context(history)]]++;
+            now += (int64_t)tiered_number(step, &decoder->step_tiers, last - now);
+        }
+        ops[i] = table[index].op;
         times[i] = now;
     }
-    for (unsigned lane = 0; lane < MAX_LANES; lane++)
-        if (!cursor_used_up(&lanes[lane]))
-            return false;
-    return now == last && cursor_used_up(&low_bytes) && cursor_used_up(&long_steps);
+    return now == last && tiers_used_up(&code_tiers);
+}
+
+static bool decode_ops_and_times(struct trace_decoder *decoder, struct trace_events *events) {
+    struct lanes lanes;
+    if (!get_codes(decoder) || !get_steps(decoder, &lanes))
+        return false;
+    size_t count = decoder->block->event_count;
+    ARRAY_RESERVE(events->ops, count);
+    ARRAY_RESERVE(events->times, count);
+    events->ops.count = events->times.count = count;
+    bool ok =
+        decoder->table.has_untimed ? expand(decoder, &lanes, events, true) : expand(decoder, &lanes, events, false);
+    return ok && memcmp(lanes.next, lanes.ends, sizeof lanes.next) == 0 && tiers_used_up(&decoder->step_tiers);
 }
 
 /* Also reads the text, and leaves out the events of unknown kinds. */
 static bool decode_operands(struct trace_decoder *decoder, struct trace_events *events) {
     size_t count = events->ops.count, kept = 0;
     struct cursor in = get_column(decoder, count * (SHAPE_MAX_OPERANDS + 1) * VARINT_MAX, SCRATCH_ANY);
-    struct cursor text = get_column(decoder, TRACE_BLOCK_TEXT + EVENT_MAX_TEXT, SCRATCH_LOW);
+    struct cursor text = get_column(decoder, TRACE_BLOCK_TEXT + EVENT_MAX_TEXT, SCRATCH_TEXT);
     ARRAY_RESERVE(events->text, cursor_left(&text));
     uint64_t lost = 0, stalled = 0;
-    for (size_t i = 0; i < count && (decoder->has_operands || decoder->has_unknown); i++) {
-        struct table_op *entry = &decoder->table.items[table_index(decoder->codes.at[i], &decoder->escapes)];
+    const struct op_table *table = &decoder->table;
+    for (size_t i = 0; i < count && (table->previous.count || table->has_unknown); i++) {
+        const struct table_op *entry =
+            &table->ops.items[tiered_number(decoder->codes[i], &decoder->code_tiers, INT64_MAX)];
         struct event_shape shape = entry->shape;
         unsigned operands = trace_operand_count(shape);
+        uint64_t *previous = operands ? table->previous.items + entry->previous : NULL;
         for (unsigned k = 0; k < operands; k++) {
-            entry->previous[k] += unzigzag(get_varint(&in));
+            previous[k] += unzigzag(get_varint(&in));
             if (shape.known)
-                ARRAY_PUSH(events->operands, entry->previous[k]);
+                ARRAY_PUSH(events->operands, previous[k]);
         }
         if (shape.traits & EVENT_HAS_TEXT) {
-            struct cursor own = get_bytes(&text, entry->previous[shape.operands]);
+            struct cursor own = get_bytes(&text, previous[shape.operands]);
             if (shape.known && cursor_left(&own)) {
                 memcpy(events->text.items + events->text.count, own.at, cursor_left(&own));
                 events->text.count += cursor_left(&own);
             }
         }
         if (entry->op == EVENT_LOSS)
-            lost = add_saturating(lost, entry->previous[0]);
+            lost = add_saturating(lost, previous[0]);
         if (entry->op == EVENT_STALL)
-            stalled = add_saturating(stalled, entry->previous[0]);
-        if (decoder->has_unknown && shape.known) {
+            stalled = add_saturating(stalled, previous[0]);
+        if (table->has_unknown && shape.known) {
             events->ops.items[kept] = events->ops.items[i];
             events->times.items[kept++] = events->times.items[i];
         }
     }
-    if (decoder->has_unknown)
+    if (table->has_unknown)
         events->ops.count = events->times.count = kept;
     return cursor_used_up(&in) && cursor_used_up(&text) && lost == decoder->block->lost_events &&
            stalled == decoder->block->stalled_ns;
@@ -261,10 +292,8 @@ static const char *decode_payload(struct trace_decoder *decoder, struct trace_de
         return NULL;
     if (!decode_table(decoder))
         return "a block's table of ops is inconsistent or names an unknown site";
-    if (!decode_ops(decoder, &decoded->events))
-        return "a block's ops are inconsistent";
-    if (!decode_times(decoder, &decoded->events))
-        return "a block's times are inconsistent";
+    if (!decode_ops_and_times(decoder, &decoded->events))
+        return "a block's ops or times are inconsistent";
     return decode_operands(decoder, &decoded->events) ? NULL : "a block's operands or text are inconsistent";
 }
 

@@ -8,7 +8,7 @@
 #include "trace/column.h"
 #include "trace/layout.h"
 
-#define RECENT_BITS 12
+#define RECENT_BITS 17
 /* Lanes pay for their tables only in a block of this many events. This many are sampled to choose them. */
 #define LANE_MIN_EVENTS 4096u
 #define LANE_SAMPLE 2048u
@@ -18,14 +18,18 @@ struct recent_op {
     uint32_t op, index;
 };
 
+struct upper_tiers {
+    byte_array low_bytes, large;
+};
+
 struct trace_encoder {
     struct column_codec codec;
-    ARRAY(struct table_op) table;
-    struct recent_op recent[1u << RECENT_BITS];
+    struct op_table table;
     struct map displaced; /* ops whose place in `recent` another has taken */
-    bool has_untimed, has_operands;
     uint8_t context_lanes[CONTEXTS];
-    byte_array codes, escapes, lanes[MAX_LANES], low_bytes, long_steps, operands, scratch, block;
+    struct upper_tiers code_tiers, step_tiers;
+    byte_array codes, lanes[MAX_LANES], operands, scratch, block;
+    struct recent_op recent[1u << RECENT_BITS];
 };
 
 struct trace_encoder *trace_encoder_create(void) {
@@ -39,30 +43,29 @@ void trace_encoder_destroy(struct trace_encoder *encoder) {
     map_free(&encoder->displaced);
     for (unsigned lane = 0; lane < MAX_LANES; lane++)
         free(encoder->lanes[lane].items);
-    free(encoder->table.items);
+    op_table_free(&encoder->table);
     free(encoder->codes.items);
-    free(encoder->escapes.items);
-    free(encoder->low_bytes.items);
-    free(encoder->long_steps.items);
+    free(encoder->code_tiers.low_bytes.items);
+    free(encoder->code_tiers.large.items);
+    free(encoder->step_tiers.low_bytes.items);
+    free(encoder->step_tiers.large.items);
     free(encoder->operands.items);
     free(encoder->scratch.items);
     free(encoder->block.items);
     free(encoder);
 }
 
+/* Neighbouring sites have neighbouring slots, so few pages of the array are ever touched. */
 static struct recent_op *recent_slot(struct trace_encoder *encoder, uint32_t op) {
-    return &encoder->recent[op * 0x9e3779b1u >> (32 - RECENT_BITS)];
+    return &encoder->recent[(event_op_site(op) + event_op_kind(op) * 81001u) & ((1u << RECENT_BITS) - 1)];
 }
 
 __attribute__((noinline)) static uint32_t find_or_add_op(struct trace_encoder *encoder, uint32_t op) {
     struct recent_op *slot = recent_slot(encoder, op);
     uint32_t index = map_get(&encoder->displaced, 0, op);
     if (index == MAP_NONE) {
-        struct event_shape shape = event_shape(event_op_kind(op));
-        index = (uint32_t)encoder->table.count;
-        ARRAY_PUSH(encoder->table, (struct table_op){.op = op, .shape = shape});
-        encoder->has_untimed |= !(shape.traits & EVENT_HAS_TIME);
-        encoder->has_operands |= trace_operand_count(shape) > 0;
+        index = (uint32_t)encoder->table.ops.count;
+        op_table_add(&encoder->table, op, event_shape(event_op_kind(op)));
     }
     if (slot->op)
         map_put(&encoder->displaced, 0, slot->op, slot->index);
@@ -76,13 +79,23 @@ static inline uint32_t op_index(struct trace_encoder *encoder, uint32_t op) {
 }
 
 static void reset(struct trace_encoder *encoder) {
-    for (size_t i = 0; i < encoder->table.count; i++)
-        recent_slot(encoder, encoder->table.items[i].op)->op = 0;
+    for (size_t i = 0; i < encoder->table.ops.count; i++)
+        recent_slot(encoder, encoder->table.ops.items[i].op)->op = 0;
     map_free(&encoder->displaced);
-    encoder->table.count = encoder->escapes.count = encoder->low_bytes.count = encoder->long_steps.count = 0;
+    op_table_reset(&encoder->table);
+    *recent_slot(encoder, EVENT_END) = (struct recent_op){EVENT_END, 0};
     encoder->operands.count = encoder->block.count = 0;
-    encoder->has_untimed = encoder->has_operands = false;
-    find_or_add_op(encoder, EVENT_END);
+}
+
+static inline uint8_t first_tier(struct upper_tiers *tiers, uint64_t number) {
+    if (__builtin_expect(number < TIER_MEDIUM, 1))
+        return (uint8_t)number;
+    if (number >= SMALLEST_LARGE) {
+        put_varint(&tiers->large, number);
+        return TIER_LARGE;
+    }
+    ARRAY_PUSH(tiers->low_bytes, (uint8_t)(number - TIER_MEDIUM));
+    return (uint8_t)(TIER_MEDIUM + ((number - TIER_MEDIUM) >> 8));
 }
 
 static void code_ops(struct trace_encoder *encoder, const struct trace_events *events) {
@@ -91,14 +104,8 @@ static void code_ops(struct trace_encoder *encoder, const struct trace_events *e
     encoder->codes.count = count;
     uint8_t *codes = encoder->codes.items;
     const uint32_t *ops = events->ops.items;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t index = op_index(encoder, ops[i]);
-        if (__builtin_expect(index >= CODE_ESCAPE, 0)) {
-            put_varint(&encoder->escapes, index - CODE_ESCAPE);
-            index = CODE_ESCAPE;
-        }
-        codes[i] = (uint8_t)index;
-    }
+    for (size_t i = 0; i < count; i++)
+        codes[i] = first_tier(&encoder->code_tiers, op_index(encoder, ops[i]));
 }
 
 static void code_operands(struct trace_encoder *encoder, const struct trace_events *events,
@@ -115,7 +122,7 @@ static void code_operands(struct trace_encoder *encoder, const struct trace_even
         if (kind == EVENT_STALL)
             summary->stalled_ns = add_saturating(summary->stalled_ns, operands[0]);
         uint32_t index = op_index(encoder, op);
-        uint64_t *previous = encoder->table.items[index].previous;
+        uint64_t *previous = encoder->table.previous.items + encoder->table.ops.items[index].previous;
         for (unsigned k = 0; k < count; k++) {
             out = store_varint(out, zigzag(*operands - previous[k]));
             previous[k] = *operands++;
@@ -135,7 +142,7 @@ static unsigned choose_lanes(struct trace_encoder *encoder, const struct trace_e
     for (size_t i = (events->ops.count - LANE_SAMPLE) / 2, end = i + LANE_SAMPLE; i < end; i++) {
         history = history_add(history, encoder->codes.items[i]);
         uint64_t step = (uint64_t)times[i] - (uint64_t)times[i - 1];
-        sums[history_context(history)] += step < STEP_LONG ? (uint32_t)step : STEP_LONG;
+        sums[history_context(history)] += step < UINT8_MAX ? (uint32_t)step : UINT8_MAX;
         counts[history_context(history)]++;
     }
     for (unsigned context = 0; context < CONTEXTS; context++) {
@@ -145,15 +152,6 @@ static unsigned choose_lanes(struct trace_encoder *encoder, const struct trace_e
         encoder->context_lanes[context] = lane;
     }
     return MAX_LANES;
-}
-
-__attribute__((noinline)) static uint8_t code_large_step(struct trace_encoder *encoder, uint64_t step) {
-    if (step >= STEP_LONG_TIME) {
-        put_varint(&encoder->long_steps, step);
-        return STEP_LONG;
-    }
-    ARRAY_PUSH(encoder->low_bytes, (uint8_t)(step - STEP_MEDIUM));
-    return (uint8_t)(STEP_MEDIUM + ((step - STEP_MEDIUM) >> 8));
 }
 
 /* Returns the time of the last event. */
@@ -167,7 +165,7 @@ static int64_t code_times(struct trace_encoder *encoder, const struct trace_even
     const uint8_t *codes = encoder->codes.items;
     const uint32_t *ops = events->ops.items;
     const int64_t *times = events->times.items;
-    bool has_untimed = encoder->has_untimed;
+    bool has_untimed = encoder->table.has_untimed;
     int64_t now = times[0];
     uint32_t history = 0;
     for (size_t i = 0; i < count; i++) {
@@ -175,11 +173,9 @@ static int64_t code_times(struct trace_encoder *encoder, const struct trace_even
         if (has_untimed && !(event_shape(event_op_kind(ops[i])).traits & EVENT_HAS_TIME))
             continue;
         int64_t time = times[i] > now ? times[i] : now;
-        uint64_t step = (uint64_t)time - (uint64_t)now;
+        uint8_t step = first_tier(&encoder->step_tiers, (uint64_t)time - (uint64_t)now);
         now = time;
-        if (__builtin_expect(step >= STEP_MEDIUM, 0))
-            step = code_large_step(encoder, step);
-        *ends[encoder->context_lanes[history_context(history)]]++ = (uint8_t)step;
+        *ends[encoder->context_lanes[history_context(history)]]++ = step;
     }
     for (unsigned lane = 0; lane < lanes; lane++)
         encoder->lanes[lane].count = (size_t)(ends[lane] - encoder->lanes[lane].items);
@@ -188,6 +184,12 @@ static int64_t code_times(struct trace_encoder *encoder, const struct trace_even
 
 static void put_column(struct trace_encoder *encoder, const byte_array *column, enum column_content content) {
     column_put(&encoder->codec, &encoder->block, column->items, column->count, content);
+}
+
+static void put_upper_tiers(struct trace_encoder *encoder, struct upper_tiers *tiers, enum column_content content) {
+    put_column(encoder, &tiers->low_bytes, content);
+    put_column(encoder, &tiers->large, content);
+    tiers->low_bytes.count = tiers->large.count = 0;
 }
 
 static void put_stack(struct trace_encoder *encoder, const struct trace_stack *stack, int64_t time) {
@@ -207,8 +209,8 @@ static void put_stack(struct trace_encoder *encoder, const struct trace_stack *s
 static void put_table(struct trace_encoder *encoder) {
     encoder->scratch.count = 0;
     int64_t site = 0;
-    for (size_t i = 1; i < encoder->table.count; i++) {
-        const struct table_op *entry = &encoder->table.items[i];
+    for (size_t i = 1; i < encoder->table.ops.count; i++) {
+        const struct table_op *entry = &encoder->table.ops.items[i];
         ARRAY_PUSH(encoder->scratch, (uint8_t)event_op_kind(entry->op));
         ARRAY_PUSH(encoder->scratch, shape_byte(entry->shape));
         if (entry->shape.traits & EVENT_HAS_SITE) {
@@ -222,14 +224,13 @@ static void put_table(struct trace_encoder *encoder) {
 static void put_events(struct trace_encoder *encoder, const struct trace_events *events, unsigned lanes) {
     put_table(encoder);
     put_column(encoder, &encoder->codes, COLUMN_REPETITIVE);
-    put_column(encoder, &encoder->escapes, COLUMN_REPETITIVE);
+    put_upper_tiers(encoder, &encoder->code_tiers, COLUMN_REPETITIVE);
     put_varint(&encoder->block, lanes);
     if (lanes > 1)
         column_put(&encoder->codec, &encoder->block, encoder->context_lanes, CONTEXTS, COLUMN_NOISY);
     for (unsigned lane = 0; lane < lanes; lane++)
         put_column(encoder, &encoder->lanes[lane], COLUMN_NOISY);
-    put_column(encoder, &encoder->low_bytes, COLUMN_NOISY);
-    put_column(encoder, &encoder->long_steps, COLUMN_NOISY);
+    put_upper_tiers(encoder, &encoder->step_tiers, COLUMN_NOISY);
     put_column(encoder, &encoder->operands, COLUMN_REPETITIVE);
     column_put(&encoder->codec, &encoder->block, events->text.items, events->text.count, COLUMN_REPETITIVE);
 }
@@ -243,7 +244,7 @@ struct trace_encoded trace_encode(struct trace_encoder *encoder, uint32_t track,
     unsigned lanes = 0;
     if (summary.event_count) {
         code_ops(encoder, events);
-        if (encoder->has_operands)
+        if (encoder->table.previous.count)
             code_operands(encoder, events, &summary);
         lanes = choose_lanes(encoder, events);
         summary.first_time = events->times.items[0];
