@@ -13,7 +13,8 @@
 /* A block that is partly read. */
 struct reading {
     struct trace_decoded decoded;
-    size_t block, event, operand, text;
+    struct trace_position at;
+    size_t block;
 };
 
 struct track_state {
@@ -124,38 +125,21 @@ static bool must_wait(const struct schedule *schedule, const struct trace_events
     return schedule->heap.count && time >= first->time && (time > first->time || event_rank(events, at) > first->rank);
 }
 
-static struct trace_event unpack(struct reading *reading) {
-    const struct trace_events *events = &reading->decoded.events;
-    uint32_t op = events->ops.items[reading->event];
-    struct event_shape shape = event_shape(event_op_kind(op));
-    struct trace_event event = {.kind = (enum event_kind)event_op_kind(op),
-                                .site = event_op_site(op),
-                                .time = events->times.items[reading->event++],
-                                .text = ""};
-    for (unsigned i = 0; i < shape.operands; i++)
-        event.operands[i] = events->operands.items[reading->operand++];
-    if (shape.traits & EVENT_HAS_TEXT && (event.text_size = events->operands.items[reading->operand++])) {
-        event.text = events->text.items + reading->text;
-        reading->text += event.text_size;
-    }
-    return event;
-}
-
 /* Returns false if the track has to wait for its turn. */
 static bool read_events(struct schedule *schedule, uint32_t track) {
     struct reading *reading = schedule->tracks[track].reading;
     struct thread *thread = &schedule->walk.threads[track];
     const struct trace_events *events = &reading->decoded.events;
-    while (reading->event < events->ops.count) {
-        size_t at = reading->event;
+    while (reading->at.event < events->ops.count) {
+        size_t at = reading->at.event;
         unsigned kind = event_op_kind(events->ops.items[at]);
-        if (kind <= EVENT_END && (reading->event = zones_run(&schedule->walk, thread, events, at)) > at)
+        if (kind <= EVENT_END && (reading->at.event = zones_run(&schedule->walk, thread, events, at)) > at)
             continue;
         if (is_ordered(kind) && must_wait(schedule, events, at)) {
             heap_push(schedule, (struct turn){events->times.items[at], event_rank(events, at), track});
             return false;
         }
-        struct trace_event event = unpack(reading);
+        struct trace_event event = trace_events_next(events, &reading->at);
         threads_event(&schedule->walk, thread, &event);
     }
     return true;

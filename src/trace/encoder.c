@@ -12,6 +12,7 @@
 /* Lanes pay for their tables only in a block of this many events. This many are sampled to choose them. */
 #define LANE_MIN_EVENTS 4096u
 #define LANE_SAMPLE 2048u
+#define LANES 4u
 
 /* Op 0 does not exist, so zeros are an empty entry. */
 struct recent_op {
@@ -28,7 +29,7 @@ struct trace_encoder {
     struct map displaced; /* ops whose place in `recent` another has taken */
     uint8_t context_lanes[CONTEXTS];
     struct upper_tiers code_tiers, step_tiers;
-    byte_array codes, lanes[MAX_LANES], operands, scratch, block;
+    byte_array codes, lanes[LANES], operands, scratch, block;
     struct recent_op recent[1u << RECENT_BITS];
 };
 
@@ -41,7 +42,7 @@ void trace_encoder_destroy(struct trace_encoder *encoder) {
         return;
     column_codec_free(&encoder->codec);
     map_free(&encoder->displaced);
-    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+    for (unsigned lane = 0; lane < LANES; lane++)
         free(encoder->lanes[lane].items);
     op_table_free(&encoder->table);
     free(encoder->codes.items);
@@ -87,9 +88,7 @@ static void reset(struct trace_encoder *encoder) {
     encoder->operands.count = encoder->block.count = 0;
 }
 
-static inline uint8_t first_tier(struct upper_tiers *tiers, uint64_t number) {
-    if (__builtin_expect(number < TIER_MEDIUM, 1))
-        return (uint8_t)number;
+__attribute__((noinline)) static uint8_t add_to_upper_tiers(struct upper_tiers *tiers, uint64_t number) {
     if (number >= SMALLEST_LARGE) {
         put_varint(&tiers->large, number);
         return TIER_LARGE;
@@ -98,7 +97,11 @@ static inline uint8_t first_tier(struct upper_tiers *tiers, uint64_t number) {
     return (uint8_t)(TIER_MEDIUM + ((number - TIER_MEDIUM) >> 8));
 }
 
-static void code_ops(struct trace_encoder *encoder, const struct trace_events *events) {
+static inline uint8_t first_tier(struct upper_tiers *tiers, uint64_t number) {
+    return __builtin_expect(number < TIER_MEDIUM, 1) ? (uint8_t)number : add_to_upper_tiers(tiers, number);
+}
+
+__attribute__((noinline)) static void code_ops(struct trace_encoder *encoder, const struct trace_events *events) {
     size_t count = events->ops.count;
     ARRAY_RESERVE(encoder->codes, count);
     encoder->codes.count = count;
@@ -133,7 +136,6 @@ static void code_operands(struct trace_encoder *encoder, const struct trace_even
 
 /* Contexts whose steps are of about one size share a lane, and so an entropy table. Returns the number of lanes. */
 static unsigned choose_lanes(struct trace_encoder *encoder, const struct trace_events *events) {
-    static const uint32_t bounds[MAX_LANES - 1] = {8, 16, 28, 48, 80, 140, 250};
     memset(encoder->context_lanes, 0, CONTEXTS);
     if (events->ops.count < LANE_MIN_EVENTS)
         return 1;
@@ -145,41 +147,57 @@ static unsigned choose_lanes(struct trace_encoder *encoder, const struct trace_e
         sums[history_context(history)] += step < UINT8_MAX ? (uint32_t)step : UINT8_MAX;
         counts[history_context(history)]++;
     }
+    /* The least mean step is about the cost of an annotation, with no work between two events. */
+    uint32_t least = UINT8_MAX;
+    for (unsigned context = 0; context < CONTEXTS; context++)
+        if (counts[context] >= LANE_SAMPLE / CONTEXTS && sums[context] < least * counts[context])
+            least = sums[context] / counts[context];
+    const uint32_t bounds[LANES - 1] = {least * 3 / 2 + 2, least * 4 + 8, TIER_MEDIUM};
     for (unsigned context = 0; context < CONTEXTS; context++) {
         uint8_t lane = 0;
-        while (lane < MAX_LANES - 1 && sums[context] > bounds[lane] * counts[context])
+        while (lane < LANES - 1 && sums[context] > bounds[lane] * counts[context])
             lane++;
         encoder->context_lanes[context] = lane;
     }
-    return MAX_LANES;
+    return LANES;
 }
 
 /* Returns the time of the last event. */
-static int64_t code_times(struct trace_encoder *encoder, const struct trace_events *events, unsigned lanes) {
-    size_t count = events->ops.count;
-    uint8_t *ends[MAX_LANES];
-    for (unsigned lane = 0; lane < lanes; lane++) {
-        encoder->lanes[lane].count = 0;
-        ends[lane] = put_room(&encoder->lanes[lane], count);
-    }
+static inline __attribute__((always_inline)) int64_t
+deal_steps(struct trace_encoder *encoder, const struct trace_events *events, uint8_t **ends, bool has_untimed) {
     const uint8_t *codes = encoder->codes.items;
     const uint32_t *ops = events->ops.items;
     const int64_t *times = events->times.items;
-    bool has_untimed = encoder->table.has_untimed;
     int64_t now = times[0];
     uint32_t history = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, count = events->ops.count; i < count; i++) {
         history = history_add(history, codes[i]);
         if (has_untimed && !(event_shape(event_op_kind(ops[i])).traits & EVENT_HAS_TIME))
             continue;
-        int64_t time = times[i] > now ? times[i] : now;
-        uint8_t step = first_tier(&encoder->step_tiers, (uint64_t)time - (uint64_t)now);
-        now = time;
-        *ends[encoder->context_lanes[history_context(history)]]++ = step;
+        uint64_t step = (uint64_t)times[i] - (uint64_t)now;
+        if (__builtin_expect(step >= TIER_MEDIUM, 0)) {
+            step = times[i] > now ? step : 0;
+            now += (int64_t)step;
+            step = first_tier(&encoder->step_tiers, step);
+        } else {
+            now = times[i];
+        }
+        *ends[encoder->context_lanes[history_context(history)]]++ = (uint8_t)step;
     }
-    for (unsigned lane = 0; lane < lanes; lane++)
-        encoder->lanes[lane].count = (size_t)(ends[lane] - encoder->lanes[lane].items);
     return now;
+}
+
+__attribute__((noinline)) static int64_t code_times(struct trace_encoder *encoder, const struct trace_events *events) {
+    uint8_t *ends[LANES];
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        encoder->lanes[lane].count = 0;
+        ends[lane] = put_room(&encoder->lanes[lane], events->ops.count);
+    }
+    int64_t last =
+        encoder->table.has_untimed ? deal_steps(encoder, events, ends, true) : deal_steps(encoder, events, ends, false);
+    for (unsigned lane = 0; lane < LANES; lane++)
+        encoder->lanes[lane].count = (size_t)(ends[lane] - encoder->lanes[lane].items);
+    return last;
 }
 
 static void put_column(struct trace_encoder *encoder, const byte_array *column, enum column_content content) {
@@ -248,7 +266,7 @@ struct trace_encoded trace_encode(struct trace_encoder *encoder, uint32_t track,
             code_operands(encoder, events, &summary);
         lanes = choose_lanes(encoder, events);
         summary.first_time = events->times.items[0];
-        summary.last_time = code_times(encoder, events, lanes);
+        summary.last_time = code_times(encoder, events);
     }
     size_t start = block_begin(&encoder->block);
     summary_put(&encoder->block, &summary);

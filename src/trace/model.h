@@ -99,4 +99,25 @@ struct trace_event {
     size_t text_size;
 };
 
+/* Where an event begins in each column. All zeros is the first. */
+struct trace_position {
+    size_t event, operand, text;
+};
+
+/* Unpacks the event at the position, and moves that on. */
+static inline struct trace_event trace_events_next(const struct trace_events *events, struct trace_position *at) {
+    uint32_t op = events->ops.items[at->event];
+    struct event_shape shape = event_shape(event_op_kind(op));
+    struct trace_event event = {
+        (enum event_kind)event_op_kind(op), event_op_site(op), events->times.items[at->event++], {0}, "", 0};
+    for (unsigned i = 0; i < shape.operands; i++)
+        event.operands[i] = events->operands.items[at->operand++];
+    if (shape.traits & EVENT_HAS_TEXT)
+        event.text_size = events->operands.items[at->operand++];
+    if (event.text_size)
+        event.text = events->text.items + at->text;
+    at->text += event.text_size;
+    return event;
+}
+
 #endif
