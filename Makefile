@@ -4,6 +4,7 @@
 #     make demo       record an example and print its statistics (FOLDER=... chooses what it compresses)
 #     make test       every test (TESTS=regex chooses some)
 #     make lint       clang-format and clang-tidy (FILES=... chooses some)
+#     make fuzz       each fuzzer for FUZZ_SECONDS, built with Clang in build-fuzz
 #     make bench      the benchmarks (BENCH=--help lists their options)
 #     make install    into PREFIX
 
@@ -11,6 +12,9 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+FOLDER ?= /usr/include
+FUZZ_SECONDS ?= 60
 # PACKAGES=no installs nothing.
 PACKAGES ?= yes
 
@@ -21,7 +25,7 @@ need = $(if $(filter no,$(PACKAGES)),,@scripts/install-packages "$(CONDA)" build
 configure = @cmake -S . -B "$(1)" --log-level=NOTICE -DCMAKE_RULE_MESSAGES=OFF $(2) $(CMAKE_FLAGS)
 build = @MAKEFLAGS=--no-print-directory cmake --build "$(1)" --parallel $(JOBS) $(if $(2),--target $(2))
 
-.PHONY: all configure test lint install clean
+.PHONY: all demo configure test lint fuzz bench install clean
 .NOTPARALLEL:
 
 all:
@@ -29,17 +33,39 @@ all:
 	$(call configure,$(BUILD))
 	$(call build,$(BUILD))
 
+demo:
+	$(call need)
+	$(call configure,$(BUILD),-DZONELINE_BUILD_EXAMPLES=ON)
+	$(call build,$(BUILD),zoneline demo)
+	"$(BUILD)/bin/zoneline" record -o "$(BUILD)/demo.zlt" -- "$(BUILD)/examples/demo" "$(FOLDER)"
+	"$(BUILD)/bin/zoneline" stats "$(BUILD)/demo.zlt"
+
 configure:
 	$(call need,test)
 	$(call configure,$(BUILD),-DZONELINE_BUILD_TESTS=ON)
 
 test: configure
 	$(call build,$(BUILD))
-	@ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
+	@ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure --no-tests=error \
+		$(if $(TESTS),-R '$(TESTS)') $(CTEST_FLAGS)
 
-lint: configure
-	$(call need,lint)
+lint:
+	$(call need,test lint)
+	$(call configure,$(BUILD),-DZONELINE_BUILD_TESTS=ON)
 	@BUILD="$(abspath $(BUILD))" scripts/lint $(FILES)
+
+fuzz: fuzz_flags := -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DZONELINE_SANITIZE=address,undefined
+fuzz:
+	$(call need,test fuzz)
+	$(call configure,$(BUILD)-fuzz,$(fuzz_flags) -DZONELINE_BUILD_TESTS=ON -DZONELINE_BUILD_FUZZERS=ON)
+	$(call build,$(BUILD)-fuzz,fuzzers)
+	@scripts/fuzz "$(BUILD)-fuzz" $(FUZZ_SECONDS)
+
+bench:
+	$(call need,bench)
+	$(call configure,$(BUILD),-DZONELINE_BUILD_BENCH=ON)
+	$(call build,$(BUILD),bench)
+	@python3 -B bench/run.py --build "$(BUILD)" $(BENCH)
 
 install:
 	$(call need)

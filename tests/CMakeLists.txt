@@ -55,6 +55,10 @@ sanitizer_flags = @sanitizer_flags@
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(source ${e2e_tests})
   get_filename_component(name ${source} NAME_WE)
+  # These test the build itself, so a sanitized build would only repeat them.
+  if(ZONELINE_SANITIZE AND name MATCHES "^test_(header_warnings|header_off|install|setup|bench)$")
+    continue()
+  endif()
   add_test(NAME e2e/${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/run.py ${name})
   set_tests_properties(e2e/${name} PROPERTIES
     LABELS e2e TIMEOUT ${test_timeout} SKIP_RETURN_CODE 77 ENVIRONMENT ZL_TEST_BUILD=${PROJECT_BINARY_DIR})

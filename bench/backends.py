@@ -1,0 +1,174 @@
+"""How each backend's program is run, and how the zones that arrived are counted."""
+
+import json
+import re
+import shutil
+import time
+from pathlib import Path
+
+from processes import Failure, Process, descendants_cpu_ns, run
+
+
+class Backend:
+    """A program that runs alone and records nothing."""
+
+    peer = False  # runs only without a network
+    records = False
+    tools = ()
+
+    def __init__(self, name, build, program=None):
+        self.name = self.label = name
+        self.build = build
+        self.program_name = program or name
+        self.program = build / "bench" / f"bench_{self.program_name}"
+
+    def workloads(self):
+        return run(self.program).stdout.split()
+
+    def is_slow(self, workload):
+        """Where a backend takes many times as long as the others, it runs fewer zones, once."""
+        return False
+
+    def record(self, arguments, output):
+        """Returns the driver's result. A recorder adds closed_ns, and recorder_cpu_ns for its own work."""
+        return json.loads(run(self.program, *arguments).stdout)
+
+    def check(self, output):
+        """Returns how many zones `output` holds, as "arrived", and whatever else it tells."""
+        raise NotImplementedError
+
+    def stats_command(self, output):
+        """The command that prints each zone's statistics, if that is compared."""
+        return None
+
+    def _launch(self, *command):
+        """For a recorder that starts the program itself."""
+        process = run(*command)
+        result = json.loads(process.stdout)
+        return {**result, "closed_ns": process.end_ns, "recorder_cpu_ns": process.cpu_ns - result["process_cpu_ns"]}
+
+
+class Zoneline(Backend):
+    records = True
+
+    def __init__(self, name, build):
+        super().__init__(name, build)
+        self.zoneline = build / "bin" / "zoneline"
+
+    def record_command(self, arguments, output):
+        return [self.zoneline, "record", "-o", output, "--", self.program, *arguments]
+
+    def record(self, arguments, output):
+        return self._launch(*self.record_command(arguments, output))
+
+    def stats_command(self, output):
+        return [self.zoneline, "stats", output, "--format", "json"]
+
+    def check(self, output):
+        stats = json.loads(run(*self.stats_command(output)).stdout)
+        if stats["lost_events"] or stats["truncated"]:
+            raise Failure(f"{stats['lost_events']} events lost, truncated: {stats['truncated']}")
+        arrived = sum(row["count"] for row in stats["zones"] if row["kind"] == "zone")
+        return {"arrived": arrived, "stalled_ns": stats["stalled_ns"]}
+
+
+class Tracy(Backend):
+    peer = True
+    # Zones alone, as the others record.
+    SETTINGS = dict.fromkeys(["TRACY_NO_SAMPLING", "TRACY_NO_SYS_TRACE", "TRACY_ONLY_LOCALHOST", "TRACY_ONLY_IPV4"], "1")
+
+    def __init__(self, name, build):
+        super().__init__(name, build)
+        self.records = bool(shutil.which("tracy-capture"))
+        if not self.records:
+            self.label += " (unconnected)"
+        self._captured = ""
+
+    def workloads(self):
+        return run(self.program, env=self.SETTINGS).stdout.split()
+
+    def is_slow(self, workload):
+        return workload == "text"
+
+    def record(self, arguments, output):
+        if not self.records:
+            return json.loads(run(self.program, *arguments, env=self.SETTINGS).stdout)
+        with Process(self.program, *arguments, env={**self.SETTINGS, "BENCH_WAIT": "1"}) as program:
+            with Process("tracy-capture", "-a", "127.0.0.1", "-o", output) as capture:
+                result = json.loads(program.wait().stdout)
+                self._captured = capture.wait().stdout
+        recorder_cpu_ns = capture.cpu_ns + program.cpu_ns - result["workers_cpu_ns"]
+        return {**result, "closed_ns": capture.end_ns, "recorder_cpu_ns": recorder_cpu_ns}
+
+    def stats_command(self, output):
+        return ["tracy-csvexport", output] if shutil.which("tracy-csvexport") else None
+
+    def check(self, output):
+        # The capture's own count, because tracy-csvexport leaves out zones of zero length.
+        return {"arrived": int(re.search(r"Zones: ([\d,]+)", self._captured)[1].replace(",", ""))}
+
+
+class Uftrace(Backend):
+    peer = records = True
+    tools = ("uftrace",)
+
+    def is_slow(self, workload):
+        return True
+
+    def record(self, arguments, output):
+        return self._launch("uftrace", "record", "--no-libcall", "--no-event", "-d", output, self.program, *arguments)
+
+    def check(self, output):
+        report = run("uftrace", "report", "--no-pager", "-d", output, "--output-fields=call").stdout
+        return {"arrived": sum(map(int, re.findall(r"(?m)^\s*(\d+)\s", report)))}
+
+
+class Lttng(Backend):
+    peer = records = True
+    tools = ("lttng", "lttng-sessiond", "babeltrace2")
+
+    def is_slow(self, workload):
+        return True
+
+    def record(self, arguments, output):
+        env = {"LTTNG_HOME": str(output.parent), "LTTNG_UST_ALLOW_BLOCKING": "1"}
+
+        def lttng(*words):
+            run("lttng", "--no-sessiond", *words, env=env)
+
+        with Process("lttng-sessiond", "--no-kernel", env=env):
+            self._retry(lambda: lttng("create", "bench", f"--output={output}"))
+            lttng("enable-channel", "-u", "--subbuf-size=4M", "--num-subbuf=8", "--blocking-timeout=inf", "zones")
+            lttng("enable-event", "-u", "--channel=zones", "bench:*")
+            lttng("start")
+            cpu_before_ns = descendants_cpu_ns()
+            result = json.loads(run(self.program, *arguments, env=env).stdout)
+            lttng("destroy")
+            closed_ns = time.monotonic_ns()
+            return {**result, "closed_ns": closed_ns, "recorder_cpu_ns": descendants_cpu_ns() - cpu_before_ns}
+
+    @staticmethod
+    def _retry(action):
+        for _ in range(500):
+            try:
+                return action()
+            except Failure:
+                time.sleep(0.02)
+        return action()
+
+    def check(self, output):
+        counts = run("babeltrace2", output, "--component=sink.utils.counter", "--params=step=+0").stdout
+        return {"arrived": int(re.search(r"(\d+) Event message", counts)[1]) // 2}
+
+
+def all_backends(build: Path):
+    return [
+        Backend("none", build),
+        Backend("floor", build),
+        Backend("dormant", build, program="zoneline"),
+        Zoneline("zoneline", build),
+        Tracy("tracy-cxx", build),
+        Tracy("tracy-c", build),
+        Lttng("lttng", build),
+        Uftrace("uftrace", build),
+    ]

@@ -1,0 +1,4 @@
+/* uftrace needs no annotation: this file is compiled with -pg. */
+#define ZONE(name)
+
+#include "../workloads/all.h"

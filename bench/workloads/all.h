@@ -1,0 +1,18 @@
+/* To add a workload, include it and list it here. One that needs a macro which some backends lack stands in #ifdef. */
+#include "../bench.h"
+
+#include "empty.h"
+#include "request.h"
+#include "sites.h"
+#ifdef ZONE_WITH_TEXT
+#include "text.h"
+#endif
+
+/* NOLINTNEXTLINE(misc-definitions-in-headers): each program includes this once */
+const struct workload workloads[] = {
+    {"empty", run_empty}, {"request", run_request}, {"sites", run_sites},
+#ifdef ZONE_WITH_TEXT
+    {"text", run_text},
+#endif
+    {NULL, NULL},
+};
