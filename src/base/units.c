@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -231,6 +232,23 @@ struct unit_text format_count(uint64_t count) {
         if (i && (size - i) % 3 == 0)
             *out++ = ',';
         *out++ = digits[i];
+    }
+    return result;
+}
+
+struct unit_text format_counted(uint64_t count, const char *one, const char *several) {
+    struct unit_text result = format_count(count);
+    size_t size = strlen(result.text);
+    snprintf(result.text + size, sizeof result.text - size, " %s", count == 1 ? one : several);
+    return result;
+}
+
+struct unit_text format_exact(double number) {
+    struct unit_text result;
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(result.text, sizeof result.text, "%.*g", digits, number);
+        if (strtod(result.text, NULL) == number)
+            break;
     }
     return result;
 }

@@ -16,7 +16,7 @@ bool parse_percentage(const char *text, double *fraction, struct error *error);
 bool parse_count(const char *text, uint64_t *count, struct error *error);
 
 struct unit_text {
-    char text[40];
+    char text[64];
 };
 
 /* Three significant digits: `1.23 ms`, `64.0 MiB`. */
@@ -26,6 +26,10 @@ struct unit_text format_size(uint64_t bytes);
 struct unit_text format_percentage(double fraction);
 /* `1,234,567` */
 struct unit_text format_count(uint64_t count);
+/* `1 zone`, `2 zones` */
+struct unit_text format_counted(uint64_t count, const char *one, const char *several);
+/* The shortest decimal that reads back as the same number. */
+struct unit_text format_exact(double number);
 /* A moment, with every digit: `1.000250000 s` */
 struct unit_text format_time(int64_t nanoseconds);
 

@@ -19,7 +19,7 @@ bool terminal_is_control(int32_t character) {
     return character < ' ' || (character >= 0x7f && character < 0xa0) || reorders;
 }
 
-static size_t next_character(const char *text, const char *end, int32_t *character) {
+size_t terminal_next(const char *text, const char *end, int32_t *character) {
     *character = (unsigned char)*text;
     if (*character < 0x80)
         return 1;
@@ -53,7 +53,7 @@ char *terminal_clean(const char *text, size_t size) {
     char *clean = memory_resize(NULL, size + 1, 3), *out = clean;
     for (const char *end = text + size; text < end;) {
         int32_t character;
-        text += next_character(text, end, &character);
+        text += terminal_next(text, end, &character);
         if (character == ESCAPE)
             text += sequence_size(text, end);
         else if (character >= '\t' && character <= '\r')
@@ -70,7 +70,7 @@ static size_t measure(const char *text, size_t limit, size_t *width) {
     const char *at = text, *end = text + strlen(text);
     for (*width = 0; at < end;) {
         int32_t character;
-        size_t size = next_character(at, end, &character);
+        size_t size = terminal_next(at, end, &character);
         size_t columns = character < 0x80 ? 1 : (size_t)utf8proc_charwidth(character);
         if (*width + columns > limit)
             break;

@@ -9,6 +9,9 @@
 /* True for a character that steers a terminal or reorders text instead of being shown. */
 bool terminal_is_control(int32_t character);
 
+/* Decodes the character at `text` and returns its size. A bad byte counts as U+FFFD. */
+size_t terminal_next(const char *text, const char *end, int32_t *character);
+
 /* One line of valid UTF-8, to be freed: line breaks and tabs become spaces, control sequences go, and bad bytes are
  * replaced. */
 char *terminal_clean(const char *text, size_t size);

@@ -1,0 +1,12 @@
+/* An option whose value is one of a few words. */
+#ifndef ZONELINE_CLI_CHOICE_H
+#define ZONELINE_CLI_CHOICE_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+/* Finds `typed`, in any letter case, among `words`, which end in null. If `typed` is null, `index` keeps its value. */
+bool choose(const char *option, const char *typed, const char *const *words, size_t *index, struct error *error);
+
+#endif

@@ -1,0 +1,14 @@
+/* One progress bar on stderr. It appears only on a terminal, and only once the work has proved to be long. */
+#ifndef ZONELINE_CLI_PROGRESS_H
+#define ZONELINE_CLI_PROGRESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* `label` is a short literal. Returns false if no bar can appear. */
+bool progress_begin(const char *label);
+void progress_show(uint64_t done, uint64_t total);
+/* Erases the bar. */
+void progress_end(void);
+
+#endif
