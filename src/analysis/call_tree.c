@@ -1,0 +1,47 @@
+#include "analysis/call_tree.h"
+
+#include <stdlib.h>
+
+/* A span's `user` is the node that its children go under, plus one, with this bit if that node is its own. */
+#define OWN_NODE (UINT64_C(1) << 32)
+
+static uint32_t node_of(const struct span *span) {
+    return span ? (uint32_t)span->user - 1 : NO_ROW;
+}
+
+static void on_span_begin(void *context, struct span *span, const struct place *place) {
+    struct call_tree *tree = context;
+    const struct filter *filter = tree->filter;
+    uint32_t parent = node_of(place->zone), name = filter->trace->site_names.items[span->site];
+    span->user = parent + 1;
+    if (!filter_track(filter, span->track) || !filter_passes(filter, FILTER_DOMAIN, name) ||
+        (parent == NO_ROW && !filter_passes(filter, FILTER_NAME, name)))
+        return;
+    uint64_t key = (uint64_t)grouping_place(&tree->grouping, filter->trace, span->track) << 32 |
+                   grouping_label(&tree->grouping, filter->trace, span->site);
+    uint32_t node = map_get(&tree->children, parent, key);
+    if (node == MAP_NONE) {
+        node = (uint32_t)tree->nodes.count;
+        map_put(&tree->children, parent, key, node);
+        ARRAY_PUSH(tree->nodes, (struct call_node){.key = {span->site, span->track, ROW_ZONE}, .parent = parent});
+    }
+    span->user = OWN_NODE | (node + 1);
+}
+
+static void on_span_end(void *context, const struct span *span, const struct place *place) {
+    (void)place;
+    struct call_tree *tree = context;
+    if (span->user & OWN_NODE)
+        span_totals_add(&tree->nodes.items[node_of(span)].totals, span, span->end - span->start, span->active);
+}
+
+struct visitor call_tree_visitor(struct call_tree *tree) {
+    return (struct visitor){.context = tree, .span_begin = on_span_begin, .span_end = on_span_end};
+}
+
+void call_tree_free(struct call_tree *tree) {
+    for (size_t node = 0; node < tree->nodes.count; node++)
+        distribution_free(&tree->nodes.items[node].totals.wall);
+    free(tree->nodes.items);
+    map_free(&tree->children);
+}

@@ -1,0 +1,98 @@
+#include "analysis/zone_data.h"
+
+#include "base/utf8.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct zone_data *claim(struct zone_data_pool *pool, uint64_t *handle) {
+    if (!*handle && pool->free_handles.count)
+        *handle = pool->free_handles.items[--pool->free_handles.count];
+    if (!*handle) {
+        ARRAY_EXTEND(pool->slots, pool->slots.count + 1);
+        *handle = pool->slots.count;
+    }
+    return &pool->slots.items[*handle - 1];
+}
+
+static void add_text(struct zone_data *data, const struct trace_event *event) {
+    if (!event->text_size)
+        return;
+    ARRAY_RESERVE(data->text, data->text.count + event->text_size + 1);
+    if (data->text.count)
+        data->text.items[data->text.count++] = '\n';
+    memcpy(data->text.items + data->text.count, event->text, event->text_size);
+    data->text.count += event->text_size;
+}
+
+static void add_argument(struct zone_data_pool *pool, uint64_t *handle, const struct trace_event *event) {
+    struct zone_data *data = claim(pool, handle);
+    uint32_t name = pool->trace->site_names.items[event->site];
+    uint32_t position = map_get(&pool->argument_positions, name, *handle);
+    if (position == MAP_NONE) {
+        position = (uint32_t)data->arguments.count;
+        map_put(&pool->argument_positions, name, *handle, position);
+        ARRAY_PUSH(data->arguments, (struct zone_argument){0});
+    }
+    struct zone_argument *argument = &data->arguments.items[position];
+    free(argument->text);
+    *argument = (struct zone_argument){.name = name, .kind = event->kind};
+    if (event->kind == EVENT_ARG_TEXT)
+        argument->text = utf8_clean(event->text, event->text_size);
+    else
+        argument->natural = event->operands[0];
+}
+
+void zone_data_add(struct zone_data_pool *pool, uint64_t *handle, const struct trace_event *event) {
+    switch (event->kind) {
+    case EVENT_TEXT:
+        add_text(claim(pool, handle), event);
+        break;
+    case EVENT_VALUE:
+        claim(pool, handle)->has_value = true;
+        claim(pool, handle)->value = (int64_t)event->operands[0];
+        break;
+    case EVENT_COLOR:
+        claim(pool, handle)->color = (uint32_t)event->operands[0];
+        break;
+    case EVENT_ARG_INT:
+    case EVENT_ARG_UINT:
+    case EVENT_ARG_DOUBLE:
+    case EVENT_ARG_TEXT:
+        add_argument(pool, handle, event);
+        break;
+    default:
+        break;
+    }
+}
+
+const struct zone_data *zone_data_get(const struct zone_data_pool *pool, uint64_t handle) {
+    static const struct zone_data none;
+    return handle ? &pool->slots.items[handle - 1] : &none;
+}
+
+static void clear(struct zone_data_pool *pool, uint64_t handle) {
+    struct zone_data *data = &pool->slots.items[handle - 1];
+    for (size_t i = 0; i < data->arguments.count; i++) {
+        map_remove(&pool->argument_positions, data->arguments.items[i].name, handle);
+        free(data->arguments.items[i].text);
+    }
+    free(data->arguments.items);
+    free(data->text.items);
+    *data = (struct zone_data){0};
+}
+
+void zone_data_release(struct zone_data_pool *pool, uint64_t handle) {
+    if (handle) {
+        clear(pool, handle);
+        ARRAY_PUSH(pool->free_handles, (uint32_t)handle);
+    }
+}
+
+void zone_data_pool_free(struct zone_data_pool *pool) {
+    for (size_t slot = 0; slot < pool->slots.count; slot++)
+        clear(pool, slot + 1);
+    free(pool->slots.items);
+    free(pool->free_handles.items);
+    map_free(&pool->argument_positions);
+}
