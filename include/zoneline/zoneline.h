@@ -161,10 +161,10 @@ ZL_DOMAIN(zl_default_domain, "");
 /* A task with an empty name takes that of the ZL_TASK_NAMING scope that it was created in, else the ZL_EXECUTOR_NAME of
  * the worker thread that first runs it, else its creator's. */
 #define ZL_TASK_NAMING(...) ZL_I_SCOPE(ZL_I_TASKS, zl_i_naming_guard, zl_task_naming_begin(ZL_I_STR(__VA_ARGS__)))
-#define ZL_EXECUTOR_NAME(...) ZL_I_IF((ZL_I_TASKS), zl_executor_name(ZL_I_STR(__VA_ARGS__)))
+#define ZL_EXECUTOR_NAME(...) ZL_I_IF(ZL_I_COMPILED(ZL_I_TASKS), zl_executor_name(ZL_I_STR(__VA_ARGS__)))
 #define ZL_WORKER_SLEEP() ZL_I_DO(ZL_I_TASKS, zl_worker_sleep())
 #define ZL_WORKER_WAKE() ZL_I_DO(ZL_I_TASKS, zl_worker_wake())
-#define ZL_SAMPLE_TASKS(...) ZL_I_IF((ZL_I_TASKS), zl_sample_tasks(ZL_I_NUMBER(uint32_t, __VA_ARGS__)))
+#define ZL_SAMPLE_TASKS(...) ZL_I_IF(ZL_I_COMPILED(ZL_I_TASKS), zl_sample_tasks(ZL_I_NUMBER(uint32_t, __VA_ARGS__)))
 
 /* Ids of futures, requests and messages. Where a macro takes one, a bare integer or pointer will do as well. */
 #define ZL_ID(...) ZL_I_VALUE(zl_i_no_id(), zl_i_id128(0, ZL_I_ADDRESS(__VA_ARGS__)))

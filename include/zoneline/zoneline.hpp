@@ -134,7 +134,7 @@ public:
 
     ZL_I_ALWAYS_INLINE domain(const domain &other) noexcept : declared_(other.declared_), site_(other.known_site()) {}
 
-    /* NOLINTNEXTLINE(cert-oop54-cpp): two pointers are safely assigned to themselves */
+    /* NOLINTNEXTLINE(bugprone-unhandled-self-assignment,cert-oop54-cpp): it owns nothing */
     ZL_I_ALWAYS_INLINE domain &operator=(const domain &other) noexcept {
         declared_ = other.declared_;
         site_ = other.known_site();
@@ -148,7 +148,7 @@ public:
 
     template <class Text>
     ZL_I_ALWAYS_INLINE zoneline::scope scope(const Text &name) const noexcept {
-        return zoneline::scope(site(), name);
+        return {site(), name};
     }
 
     template <class Text>

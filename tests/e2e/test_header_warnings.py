@@ -34,6 +34,12 @@ class Warnings(header_support.TestCase):
 
         self.for_each(check, languages=["c++20"], modes=["on"])
 
+    def test_the_macros_compile_as_the_older_cxx_that_some_compilers_default_to(self):
+        def check(command, _):
+            self.execute(command, "-std=gnu++14", "-Wall", "-Werror", "-fsyntax-only", self.write(all_uses("c11")))
+
+        self.for_each(check, languages=["c++17"])
+
     def test_everything_that_clang_has(self):
         def check(command, language):
             self.execute(command, EVERYTHING, "-fsyntax-only", self.write(all_uses(language)), samples(language))
@@ -51,7 +57,7 @@ class Warnings(header_support.TestCase):
 
     def test_clang_tidy_bugprone(self):
         self.require("clang-tidy")
-        tidy = ["clang-tidy", "--config={Checks: '-*,bugprone-*', WarningsAsErrors: '*'}"]
+        tidy = ["clang-tidy", "--config={Checks: '-*,bugprone-*,clang-analyzer-deadcode.*', WarningsAsErrors: '*'}"]
 
         def check(command, language):
             self.execute(tidy, self.write(all_uses(language)), samples(language), "--", command[1:])

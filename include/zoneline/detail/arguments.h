@@ -110,19 +110,24 @@ ZL_I_INLINE auto zl_i_arg(zl_site *site, zl_str key, const Text &value) -> declt
     zl_arg_text(site, key, zl_i_str(value));
 }
 
-template <class A, class B>
-inline constexpr bool zl_i_same = false;
-template <class A>
-inline constexpr bool zl_i_same<A, A> = true;
+template <class Integer>
+ZL_I_INLINE void zl_i_arg_number(zl_site *site, zl_str key, Integer value) {
+    zl_arg_int(site, key, static_cast<int64_t>(value));
+}
+
+#define ZL_I_ARG_OVERLOAD(type, function, stored)                             \
+    ZL_I_INLINE void zl_i_arg_number(zl_site *site, zl_str key, type value) { \
+        function(site, key, zl_i_number<stored>(value));                      \
+    }
+ZL_I_ARG_OVERLOAD(unsigned long, zl_arg_uint, uint64_t)
+ZL_I_ARG_OVERLOAD(unsigned long long, zl_arg_uint, uint64_t)
+ZL_I_ARG_OVERLOAD(float, zl_arg_double, double)
+ZL_I_ARG_OVERLOAD(double, zl_arg_double, double)
+ZL_I_ARG_OVERLOAD(long double, zl_arg_double, double)
 
 template <class Number, typename zl_i_only_if<!__is_class(Number)>::type = 0>
 ZL_I_INLINE auto zl_i_arg(zl_site *site, zl_str key, Number value) -> decltype(void(static_cast<double>(value))) {
-    if constexpr (zl_i_same<Number, float> || zl_i_same<Number, double> || zl_i_same<Number, long double>)
-        zl_arg_double(site, key, static_cast<double>(value));
-    else if constexpr (zl_i_same<Number, unsigned long> || zl_i_same<Number, unsigned long long>)
-        zl_arg_uint(site, key, static_cast<uint64_t>(value));
-    else
-        zl_arg_int(site, key, static_cast<int64_t>(value));
+    zl_i_arg_number(site, key, value);
 }
 
 /* std::atomic and other classes that convert to one kind of number. */
@@ -145,7 +150,7 @@ struct zl_i_style {
 #define ZL_I_ADDRESS(...) zl_i_address(__VA_ARGS__)
 #define ZL_I_ID(...) zl_i_id(__VA_ARGS__)
 #define ZL_I_ARG(...) zl_i_arg
-#define ZL_I_DOMAIN(var) (zl_i_style<&(var), 0>::domain)
+#define ZL_I_DOMAIN(var) (zl_i_style<&var, 0>::domain) /* NOLINT(bugprone-macro-parentheses) */
 #define ZL_I_COLOR(rgb) (zl_i_style<nullptr, (rgb)>::color)
 
 #else

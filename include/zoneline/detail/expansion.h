@@ -71,17 +71,31 @@
 #define ZL_I_MEMORY ZL_I_ENABLED
 #endif
 
+/* Clang's analyser would call a variable dead that only unreachable code reads. */
+#ifdef __clang_analyzer__
+ZL_I_INLINE int zl_i_never(void) {
+    return 0;
+}
+#define ZL_I_NEVER zl_i_never()
+#else
+#define ZL_I_NEVER (0)
+#endif
+
+#define ZL_I_COMPILED(class) ZL_I_JOIN(ZL_I_COMPILED_, class)
+#define ZL_I_COMPILED_0 ZL_I_NEVER
+#define ZL_I_COMPILED_1 (1)
+
 #define ZL_I_AWAKE(class) ZL_I_JOIN(ZL_I_AWAKE_, class)
-#define ZL_I_AWAKE_0 (0)
+#define ZL_I_AWAKE_0 ZL_I_NEVER
 #define ZL_I_AWAKE_1 zl_i_awake()
 
 /* The first explicit begin of a dormant process reaches the library, so that a later recording expects its end. */
 #define ZL_I_BEGINS(class) ZL_I_JOIN(ZL_I_BEGINS_, class)
-#define ZL_I_BEGINS_0 (0)
+#define ZL_I_BEGINS_0 ZL_I_NEVER
 #define ZL_I_BEGINS_1 __builtin_expect(zl_i_state() != ZL_I_DORMANT, 0)
 
 /* A statement that is off is allowed in a constexpr function, so one that is on must be too. */
-#if defined(__cplusplus) && defined(ZONELINE_ENABLE)
+#if defined(__cplusplus) && (defined(ZONELINE_ENABLE) || defined(__clang_analyzer__))
 ZL_I_INLINE constexpr bool zl_i_at_run_time() {
     return !__builtin_is_constant_evaluated();
 }
@@ -95,12 +109,12 @@ ZL_I_INLINE constexpr bool zl_i_at_run_time() {
         ZL_I_AT_RUN_TIME if (condition) __VA_ARGS__; \
     } while (0)
 #define ZL_I_DO(class, ...) ZL_I_IF(ZL_I_AWAKE(class), __VA_ARGS__)
-#define ZL_I_KEEP(...) ZL_I_IF((ZL_I_ENABLED), __VA_ARGS__)
+#define ZL_I_KEEP(...) ZL_I_IF(ZL_I_COMPILED(ZL_I_ENABLED), __VA_ARGS__)
 
 /* The value of the expression while recording, else `none`. Unoptimised, Clang would emit both arms of a conditional
  * that gives a structure. */
 #define ZL_I_IF_AWAKE(class, none, ...) ZL_I_JOIN(ZL_I_IF_AWAKE_, class)(none, __VA_ARGS__)
-#define ZL_I_IF_AWAKE_0(none, ...) ((0) ? (void)(__VA_ARGS__) : (void)0, none)
+#define ZL_I_IF_AWAKE_0(none, ...) (ZL_I_NEVER ? (void)(__VA_ARGS__) : (void)0, none)
 #define ZL_I_IF_AWAKE_1(none, ...) (zl_i_awake() ? __VA_ARGS__ : (none))
 
 #ifdef ZONELINE_ENABLE
