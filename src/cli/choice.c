@@ -19,3 +19,20 @@ bool choose(const char *option, const char *typed, const char *const *words, siz
     }
     return error_set(error, "%s takes %s, not '%.80s'", option, list, typed);
 }
+
+bool choose_several(const char *option, const char *const *typed, const char *const *words, unsigned *bits,
+                    struct error *error) {
+    for (; typed && *typed; typed++) {
+        const char *at = *typed;
+        do {
+            char word[81];
+            size_t size = strcspn(at, ", "), index = 0;
+            snprintf(word, sizeof word, "%.*s", (int)size, at);
+            if (!choose(option, word, words, &index, error))
+                return false;
+            *bits |= 1U << index;
+            at += size + strspn(at + size, ", ");
+        } while (*at);
+    }
+    return true;
+}

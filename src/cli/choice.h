@@ -9,4 +9,9 @@
 /* Finds `typed`, in any letter case, among `words`, which end in null. If `typed` is null, `index` keeps its value. */
 bool choose(const char *option, const char *typed, const char *const *words, size_t *index, struct error *error);
 
+/* For an option that may be repeated or list words with commas: sets bit N of `bits` for word N. `typed` ends in null,
+ * or is null. */
+bool choose_several(const char *option, const char *const *typed, const char *const *words, unsigned *bits,
+                    struct error *error);
+
 #endif
