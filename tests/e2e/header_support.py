@@ -9,6 +9,8 @@ LANGUAGES = {"c11": ["-x", "c"], "c++17": ["-x", "c++"], "c++20": ["-x", "c++"]}
 MODES = {"on": ["-DZONELINE_ENABLE"], "off": []}
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
 EVERYTHING = ["-Weverything", "-Wno-c++98-compat", "-Wno-c++98-compat-pedantic", "-Werror"]
+# Later versions of Clang have the like of C++98 compatibility for C.
+EVERYTHING += ["-Wno-pre-c11-compat", "-Wno-unknown-warning-option"]
 SAMPLES = support.SOURCE / "tests" / "headers"
 
 

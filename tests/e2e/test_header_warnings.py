@@ -74,6 +74,13 @@ class Warnings(header_support.TestCase):
 
         self.for_each(check, compilers=["clang"], modes=["off"])
 
+    def test_on_mode_for_aarch64(self):
+        def check(command, language):
+            flags = ["--target=aarch64-linux-gnu", "-ffreestanding", "-nostdlibinc", EVERYTHING]
+            self.execute(command, flags, "-c", self.write(all_uses(language)))
+
+        self.for_each(check, compilers=["clang"], modes=["on"])
+
     def test_off_mode_without_gnu_extensions(self):
         """GCC stands in for a compiler that has none: the headers are told that it is not GCC."""
 

@@ -24,7 +24,7 @@ struct bits {
 int work(int n);
 int nested(int n);
 void branches(int n);
-void arguments(struct bits bits, enum color color, volatile long *shared, char **words);
+void arguments(struct bits bits, enum color color, volatile long *shared, int count);
 
 int nested(int n) {
     ZL_FUNCTION();
@@ -65,7 +65,7 @@ done:
     ZL_END();
 }
 
-void arguments(struct bits bits, enum color color, volatile long *shared, char **words) {
+void arguments(struct bits bits, enum color color, volatile long *shared, int count) {
     char buffer[8] = "buffer";
     const long double precise = 0.5L;
     const unsigned char byte = 1;
@@ -92,8 +92,8 @@ void arguments(struct bits bits, enum color color, volatile long *shared, char *
     ZL_ARG("byte", byte);
     ZL_ARG("truth", byte > 0);
     ZL_ARG("call", work(0));
-    ZL_ARG("side effect", *words++);
-    ZL_TEXT(*words++);
+    ZL_ARG("side effect", count++);
+    ZL_TEXT(count++ ? "side" : "effect");
     ZL_TEXTF("no arguments");
     ZL_RANGE_END(range);
 }

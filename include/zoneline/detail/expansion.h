@@ -6,7 +6,16 @@
 #include "arguments.h"
 
 #ifdef ZONELINE_ENABLE
+#ifdef __clang__
+#pragma clang diagnostic push
+#if __has_warning("-Wunsafe-buffer-usage")
+#pragma clang diagnostic ignored "-Wunsafe-buffer-usage"
+#endif
+#endif
 #include "fast_path.h"
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 #define ZL_I_ENABLED 1
 #else
 #define ZL_I_ENABLED 0
