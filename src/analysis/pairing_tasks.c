@@ -87,7 +87,7 @@ static struct live_task *replace(struct walk *walk, struct thread *thread, uint6
     uint32_t site = old ? old->task.site : 0;
     bool named = old && old->named;
     if (old && old->task.state != TASK_RUNNING)
-        abandon(walk, old, thread->now);
+        abandon(walk, old, thread->now > old->task.since ? thread->now : old->task.since);
     struct live_task *live = create(walk, thread, id, state);
     live->task.site = site;
     live->named = named;

@@ -59,22 +59,21 @@ static bool pair(struct trace *trace) {
 }
 
 static void read_file(const uint8_t *data, size_t size) {
-    byte_array bytes = {0};
-    put_bytes(&bytes, data, size);
+    uint8_t *bytes = (uint8_t *)memory_copy_text((const char *)data, size);
     for (size_t at = FILE_HEADER_SIZE, end; at + BLOCK_HEADER_SIZE <= size; at = end) {
         end = at + BLOCK_HEADER_SIZE + load_u32(data + at + 4);
         if (end <= size)
-            block_end(&(byte_array){bytes.items, end, 0}, at, (enum block_type)load_u32(data + at));
+            block_end(&(byte_array){bytes, end, 0}, at, (enum block_type)load_u32(data + at));
     }
     int fd = memfd_create("trace", 0);
-    require(fd >= 0 && write(fd, bytes.items, size) == (ssize_t)size);
+    require(fd >= 0 && write(fd, bytes, size) == (ssize_t)size);
     char *path = memory_format("/proc/self/fd/%d", fd);
     struct trace *trace = trace_open((const char *[]){path}, 1, &(struct error){0});
     if (trace)
         pair(trace);
     trace_close(trace);
     free(path);
-    free(bytes.items);
+    free(bytes);
     close(fd);
 }
 
