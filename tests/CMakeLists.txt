@@ -35,6 +35,9 @@ foreach(source ${unit_tests})
   set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT ${test_timeout})
 endforeach()
 
+add_executable(scripted_trace e2e/scripted_trace.c)
+target_link_libraries(scripted_trace PRIVATE test_support)
+
 add_subdirectory(programs)
 
 # The header tests compile these themselves. The target gives clang-tidy their flags.

@@ -28,7 +28,7 @@ static void write_files(struct report *report, const struct trace *trace) {
         {"command", "command", .if_used = true},
         {"command_failed", "command failed", .if_used = true},
         {"host", "host", .if_used = true},
-        {"rank", "rank", .type = COLUMN_NUMBER},
+        {"rank", "rank", COLUMN_NUMBER, .if_used = true},
         {"clock", "clock", .if_used = true},
         {"started", "started", .if_used = true},
         {"start_ns", "kept from", COLUMN_TIME, .if_used = true},

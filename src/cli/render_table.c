@@ -55,12 +55,10 @@ static void begin_paragraph(struct table *table, const char *title) {
     table->after_note = false;
     if (!title)
         return;
-    char *clean = terminal_clean(title, strlen(title));
     style(table, "1");
-    fputs(clean, stdout);
+    fputs(title, stdout);
     style(table, "0");
     putchar('\n');
-    free(clean);
 }
 
 /* Prints at most `limit` columns of the text, and returns how many. */

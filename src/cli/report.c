@@ -15,6 +15,7 @@ struct report {
     const char *only_section; /* null for all */
     struct health health;
     struct section section;
+    char *title;
     ARRAY(struct column) columns;
     bool section_open;
     uint64_t rows;
@@ -51,6 +52,7 @@ void report_destroy(struct report *report) {
     if (report->renderer->release)
         report->renderer->release(report->state);
     free(report->state);
+    free(report->title);
     free(report->columns.items);
     free(report);
 }
@@ -105,7 +107,10 @@ void report_section(struct report *report, const struct section *section) {
     report->columns.count = 0;
     for (size_t i = 0; i < section->column_count; i++)
         ARRAY_PUSH(report->columns, section->columns[i]);
+    free(report->title);
+    report->title = section->title ? terminal_clean(section->title, strlen(section->title)) : NULL;
     report->section = *section;
+    report->section.title = report->title;
     report->section.columns = report->columns.items;
     if (report->only_section || !report->renderer->for_people)
         report->section.table_rows = 0;

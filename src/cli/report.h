@@ -80,7 +80,7 @@ void report_begin(struct report *report, const struct health *health);
 /* The same, for a report on one run. */
 void report_begin_trace(struct report *report, const struct trace *trace);
 
-/* Ends the section before it. The section and its columns are copied; their strings must last until it ends. */
+/* Ends the section before it. The section, its title and its columns are copied; other strings must last. */
 void report_section(struct report *report, const struct section *section);
 /* One cell for each column. They are not kept. */
 void report_row(struct report *report, const struct cell *cells);
