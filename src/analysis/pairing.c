@@ -14,21 +14,29 @@
 struct reading {
     struct trace_decoded decoded;
     struct trace_position at;
-    size_t block;
 };
 
 struct track_state {
     struct reading *reading;
-    size_t last_block;
-    size_t overdue; /* blocks whose turn came while an earlier one was being read */
-    bool in_step;   /* its stack follows from the blocks read so far */
+    size_t block, last_block; /* the one that it reads or last read; its last in the trace */
+    size_t overdue;           /* blocks whose turn came while an earlier one was being read */
+    bool in_step;             /* its stack follows from the blocks read so far */
 };
 
-/* A track that waits with a shared event. */
-struct turn {
-    int64_t time;
-    uint32_t rank, track;
-};
+/* A track that waits with a shared event: its time, rank and track in one number, so that comparing takes no branch. */
+typedef __int128_t turn;
+
+static turn make_turn(int64_t time, unsigned rank, uint32_t track) {
+    return (turn)((__uint128_t)time << 64 | (uint64_t)rank << 32 | track);
+}
+
+static int64_t turn_time(turn waiting) {
+    return (int64_t)(waiting >> 64);
+}
+
+static unsigned turn_rank(turn waiting) {
+    return (uint32_t)(waiting >> 32);
+}
 
 struct schedule {
     struct walk walk;
@@ -37,37 +45,37 @@ struct schedule {
     struct track_state *tracks;
     size_t *successors; /* of each block on its track */
     size_t next_block;
-    ARRAY(struct turn) heap;
+    ARRAY(turn) heap;
     uint64_t events_done, events_total;
 };
 
-static bool is_before(struct turn a, struct turn b) {
-    if (a.time != b.time)
-        return a.time < b.time;
-    return a.rank != b.rank ? a.rank < b.rank : a.track < b.track;
-}
-
-static void heap_push(struct schedule *schedule, struct turn turn) {
-    ARRAY_PUSH(schedule->heap, turn);
-    struct turn *heap = schedule->heap.items;
+static void heap_push(struct schedule *schedule, turn added) {
+    ARRAY_PUSH(schedule->heap, added);
+    turn *heap = schedule->heap.items;
     size_t at = schedule->heap.count - 1;
-    for (; at && is_before(turn, heap[(at - 1) / 2]); at = (at - 1) / 2)
+    for (; at && added < heap[(at - 1) / 2]; at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
-    heap[at] = turn;
+    heap[at] = added;
 }
 
-static uint32_t heap_pop(struct schedule *schedule) {
-    struct turn *heap = schedule->heap.items, last = heap[--schedule->heap.count];
-    uint32_t track = heap[0].track;
+/* Returns the track of the first turn, which `added` replaces. */
+static uint32_t heap_replace(struct schedule *schedule, turn added) {
+    turn *heap = schedule->heap.items;
+    uint32_t track = (uint32_t)heap[0];
     size_t at = 0, count = schedule->heap.count;
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && is_before(heap[child + 1], heap[child]);
-        if (!is_before(heap[child], last))
+        if (child + 1 < count)
+            child += heap[child + 1] < heap[child];
+        if (added <= heap[child])
             break;
         heap[at] = heap[child];
     }
-    heap[at] = last;
+    heap[at] = added;
     return track;
+}
+
+static uint32_t heap_pop(struct schedule *schedule) {
+    return heap_replace(schedule, schedule->heap.items[--schedule->heap.count]);
 }
 
 /* A loss gives up tasks, so it too must come in its turn. */
@@ -117,29 +125,36 @@ static int64_t next_block_time(const struct schedule *schedule) {
                                                       : INT64_MAX;
 }
 
+static bool turn_precedes_next_block(const struct schedule *schedule) {
+    return schedule->heap.count && turn_time(schedule->heap.items[0]) < next_block_time(schedule);
+}
+
 static bool must_wait(const struct schedule *schedule, const struct trace_events *events, size_t at) {
     int64_t time = events->times.items[at];
-    const struct turn *first = schedule->heap.items;
     if (time >= next_block_time(schedule))
         return true;
-    return schedule->heap.count && time >= first->time && (time > first->time || event_rank(events, at) > first->rank);
+    if (!schedule->heap.count)
+        return false;
+    turn first = schedule->heap.items[0];
+    return time >= turn_time(first) && (time > turn_time(first) || event_rank(events, at) > turn_rank(first));
 }
 
 /* Returns false if the track has to wait for its turn. */
-static bool read_events(struct schedule *schedule, uint32_t track) {
+static bool read_events(struct schedule *schedule, uint32_t track, turn *waiting) {
     struct reading *reading = schedule->tracks[track].reading;
     struct thread *thread = &schedule->walk.threads[track];
     const struct trace_events *events = &reading->decoded.events;
     while (reading->at.event < events->ops.count) {
         size_t at = reading->at.event;
         unsigned kind = event_op_kind(events->ops.items[at]);
-        if (kind <= EVENT_END && (reading->at.event = zones_run(&schedule->walk, thread, events, at)) > at)
+        if (kind <= EVENT_NEXT && (reading->at.event = zones_run(&schedule->walk, thread, events, at)) > at)
             continue;
         if (is_ordered(kind) && must_wait(schedule, events, at)) {
-            heap_push(schedule, (struct turn){events->times.items[at], event_rank(events, at), track});
+            *waiting = make_turn(events->times.items[at], event_rank(events, at), track);
             return false;
         }
-        struct trace_event event = trace_events_next(events, &reading->at);
+        struct trace_event event;
+        trace_events_next(events, &reading->at, &event);
         threads_event(&schedule->walk, thread, &event);
     }
     return true;
@@ -156,7 +171,7 @@ static bool open_block(struct schedule *schedule, size_t index) {
     const struct trace_block *block = &walk->trace->blocks.items[index];
     struct track_state *track = &schedule->tracks[block->track];
     struct reading *reading = track->reading = memory_zeroed(1, sizeof *reading);
-    reading->block = index;
+    track->block = index;
     if (!feed_take(schedule->feed, index, &reading->decoded, schedule->error))
         return false;
     walk->held_bytes += decoded_bytes(&reading->decoded);
@@ -175,26 +190,38 @@ static void close_block(struct schedule *schedule, struct track_state *track) {
     track->reading = NULL;
 }
 
-static bool run_track(struct schedule *schedule, uint32_t id) {
+static void finish_block(struct schedule *schedule, uint32_t id) {
     struct walk *walk = &schedule->walk;
     struct track_state *track = &schedule->tracks[id];
-    while (read_events(schedule, id)) {
-        size_t index = track->reading->block;
-        const struct trace_block *block = &walk->trace->blocks.items[index];
-        walk->held_bytes -= decoded_bytes(&track->reading->decoded);
-        close_block(schedule, track);
-        if (index == track->last_block && !walk->threads[id].stack.depth)
-            zones_free(walk, &walk->threads[id].stack);
-        if (walk->visitor.progress && window_meets(walk->window, block))
-            walk->visitor.progress(walk->visitor.context, schedule->events_done += block->event_count,
-                                   schedule->events_total);
+    const struct trace_block *block = &walk->trace->blocks.items[track->block];
+    walk->held_bytes -= decoded_bytes(&track->reading->decoded);
+    close_block(schedule, track);
+    if (track->block == track->last_block && !walk->threads[id].stack.depth)
+        zones_free(walk, &walk->threads[id].stack);
+    if (walk->visitor.progress && window_meets(walk->window, block))
+        walk->visitor.progress(walk->visitor.context, schedule->events_done += block->event_count,
+                               schedule->events_total);
+}
+
+/* Runs the track, and whichever tracks it has to wait for, until one finishes its block or a new block is due. */
+static bool run_track(struct schedule *schedule, uint32_t id) {
+    for (;;) {
+        turn waiting;
+        while (!read_events(schedule, id, &waiting)) {
+            if (!turn_precedes_next_block(schedule)) {
+                heap_push(schedule, waiting);
+                return true;
+            }
+            id = heap_replace(schedule, waiting);
+        }
+        finish_block(schedule, id);
+        struct track_state *track = &schedule->tracks[id];
         if (!track->overdue)
-            break;
+            return true;
         track->overdue--;
-        if (!open_block(schedule, schedule->successors[index]))
+        if (!open_block(schedule, schedule->successors[track->block]))
             return false;
     }
-    return true;
 }
 
 /* Past the window, blocks only tell which spans from inside it ever end. For a thread's own zones the stack that its
@@ -291,7 +318,7 @@ bool pair_events(const struct trace *trace, struct time_window window, const str
     start(&schedule);
     bool ok = true;
     while (ok && (schedule.heap.count || schedule.next_block < trace->blocks.count)) {
-        if (schedule.heap.count && schedule.heap.items[0].time < next_block_time(&schedule))
+        if (turn_precedes_next_block(&schedule))
             ok = run_track(&schedule, heap_pop(&schedule));
         else
             ok = take_next_block(&schedule);

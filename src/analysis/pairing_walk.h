@@ -11,21 +11,21 @@
  * active time of children, and the `_once` pair what zones of the same name inside it have reported. */
 struct open_zone {
     struct span span;
-    uint64_t name_bits; /* one for the name of each zone up to this one */
     uint32_t name;
-    uint32_t namesake; /* the depth of the nearest zone outside it with the same name, or NO_ZONE */
+    /* Depths of the nearest zones outside it, or NO_ZONE: with its name; in its bucket; there with another name. */
+    uint32_t namesake, bucket_next, bucket_other;
 };
 
 /* A stack has a clock that stands still in stalls and while its task is not running, so that a switch of tasks touches
  * no zone. While it runs, that clock is its thread's less `lag`. */
 struct zone_stack {
     struct open_zone *zones;
+    uint32_t *buckets; /* a hash table by name: the depth of the innermost zone in each, or NO_ZONE */
     uint32_t depth, capacity;
     int64_t lag;
     uint64_t excess;        /* begins past EVENT_MAX_DEPTH */
     uint64_t *awaited;      /* counts its open zones that began in the window */
     bool incomplete;        /* zones may have been open before it was first seen */
-    struct map deep_names;  /* the innermost zone of each name, for those too deep to search */
     ARRAY(uint32_t) naming; /* sites of the open naming scopes */
 };
 
@@ -137,7 +137,7 @@ static inline int64_t final_time(const struct walk *walk, uint32_t process, int6
 
 /* pairing_zones.c. These act at the thread's time, on its running stack, unless they are given others. */
 
-/* Takes plain begins and ends from event `at` on, and returns the first event that needs more care. */
+/* Takes plain BEGIN, END and NEXT from event `at` on, and returns the first event that needs more care. */
 size_t zones_run(struct walk *walk, struct thread *thread, const struct trace_events *events, size_t at);
 void zones_begin(struct walk *walk, struct thread *thread, uint32_t site);
 /* Returns whether a zone may have been open. */

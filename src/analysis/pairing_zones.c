@@ -1,42 +1,51 @@
 /* Stacks of zones, and the times of each zone that ends. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/pairing_walk.h"
 
 #define HOT static inline __attribute__((always_inline))
 
-/* Below this depth a namesake is found by search; from it on, through the stack's map. */
-#define SEARCHED_DEPTH 16u
+#define BUCKETS_PER_ZONE 8u
+#define BYTES_PER_ZONE (sizeof(struct open_zone) + BUCKETS_PER_ZONE * sizeof(uint32_t))
 
-HOT uint64_t name_bit(uint32_t name) {
-    return UINT64_C(1) << (name & 63);
+HOT uint32_t *bucket_of(const struct zone_stack *stack, uint32_t name) {
+    return &stack->buckets[name & (stack->capacity * BUCKETS_PER_ZONE - 1)];
 }
 
-static uint32_t find_namesake(struct zone_stack *stack, uint32_t depth, uint32_t name) {
-    if (depth >= SEARCHED_DEPTH) {
-        uint32_t deep = map_put(&stack->deep_names, 0, name, depth);
-        if (deep != MAP_NONE)
-            return deep;
-        depth = SEARCHED_DEPTH;
-    }
-    while (depth-- && stack->zones[depth].name_bits & name_bit(name))
-        if (stack->zones[depth].name == name)
-            return depth;
-    return NO_ZONE;
+/* A search passes a whole recursion in one step, so it is short at any depth. */
+static void find_namesake(const struct open_zone *zones, struct open_zone *zone) {
+    uint32_t at = zone->bucket_next;
+    zone->bucket_other = zones[at].name == zone->name ? zones[at].bucket_other : at;
+    while (at != NO_ZONE && zones[at].name != zone->name)
+        at = zones[at].bucket_other;
+    zone->namesake = at;
 }
 
-static void forget_deep_name(struct zone_stack *stack, const struct open_zone *zone) {
-    if (zone->namesake != NO_ZONE && zone->namesake >= SEARCHED_DEPTH)
-        map_put(&stack->deep_names, 0, zone->name, zone->namesake);
-    else
-        map_remove(&stack->deep_names, 0, zone->name);
+HOT void add_to_bucket(struct zone_stack *stack, struct open_zone *zone, uint32_t depth, uint32_t name) {
+    uint32_t *bucket = bucket_of(stack, name), next = *bucket;
+    *bucket = depth;
+    zone->name = name;
+    zone->namesake = zone->bucket_other = NO_ZONE;
+    zone->bucket_next = next;
+    if (__builtin_expect(next != NO_ZONE, 0))
+        find_namesake(stack->zones, zone);
+}
+
+static void grow(struct walk *walk, struct zone_stack *stack) {
+    uint32_t added = stack->capacity ? stack->capacity : 1;
+    walk->held_bytes += added * BYTES_PER_ZONE;
+    stack->capacity += added;
+    stack->zones = memory_resize(stack->zones, stack->capacity, BYTES_PER_ZONE);
+    stack->buckets = (uint32_t *)(stack->zones + stack->capacity);
+    memset(stack->buckets, 0xff, sizeof *stack->buckets * BUCKETS_PER_ZONE * stack->capacity);
+    for (uint32_t depth = 0; depth < stack->depth; depth++)
+        add_to_bucket(stack, &stack->zones[depth], depth, stack->zones[depth].name);
 }
 
 HOT void push(struct walk *walk, struct zone_stack *stack, struct place *place, uint32_t depth, uint32_t site,
               int64_t time, int64_t clock, bool windowed) {
     struct open_zone *zone = &stack->zones[depth];
-    uint32_t name = walk->trace->site_names.items[site];
-    uint64_t outer_bits = depth ? zone[-1].name_bits : 0;
     zone->span.kind = SPAN_ZONE;
     zone->span.site = site;
     zone->span.track = place->track;
@@ -45,11 +54,7 @@ HOT void push(struct walk *walk, struct zone_stack *stack, struct place *place, 
     zone->span.user = 0;
     zone->span.active = clock;
     zone->span.self = zone->span.wall_once = zone->span.active_once = 0;
-    zone->name_bits = outer_bits | name_bit(name);
-    zone->name = name;
-    zone->namesake = NO_ZONE;
-    if (__builtin_expect(outer_bits & name_bit(name) || depth >= SEARCHED_DEPTH, 0))
-        zone->namesake = find_namesake(stack, depth, name);
+    add_to_bucket(stack, zone, depth, walk->trace->site_names.items[site]);
     if (windowed)
         *stack->awaited += in_window(walk, time);
     if (walk->visitor.span_begin && (!windowed || time <= walk->window.to)) {
@@ -69,8 +74,7 @@ HOT void pop(struct walk *walk, struct zone_stack *stack, struct place *place, u
         namesake->wall_once += finished ? wall : span->wall_once;
         namesake->active_once += finished ? active : span->active_once;
     }
-    if (__builtin_expect(depth >= SEARCHED_DEPTH, 0))
-        forget_deep_name(stack, zone);
+    *bucket_of(stack, zone->name) = zone->bucket_next;
     if (parent)
         parent->self += active;
     span->end = time;
@@ -99,14 +103,17 @@ HOT size_t run(struct walk *walk, struct thread *thread, const struct trace_even
     size_t at = first;
     for (size_t count = events->ops.count; at < count; at++) {
         uint32_t op = ops[at];
-        if (op == EVENT_END && depth) {
+        unsigned kind = event_op_kind(op);
+        int64_t time = times[at];
+        if ((kind == EVENT_END || kind == EVENT_NEXT) && depth) {
             thread->last_site = stack->zones[--depth].span.site;
-            pop(walk, stack, &thread->place, depth, times[at], times[at] - lag, true, windowed);
-        } else if (event_op_kind(op) == EVENT_BEGIN && depth < stack->capacity) {
-            push(walk, stack, &thread->place, depth++, event_op_site(op), times[at], times[at] - lag, windowed);
-        } else {
+            pop(walk, stack, &thread->place, depth, time, time - lag, true, windowed);
+            if (kind == EVENT_END)
+                continue;
+        } else if (kind != EVENT_BEGIN || depth == stack->capacity) {
             break;
         }
+        push(walk, stack, &thread->place, depth++, event_op_site(op), time, time - lag, windowed);
     }
     stack->depth = depth;
     if (at > first)
@@ -125,12 +132,8 @@ void zones_begin(struct walk *walk, struct thread *thread, uint32_t site) {
         report_mistake(walk, thread, MISTAKE_TOO_DEEP, site);
         return;
     }
-    if (stack->depth == stack->capacity) {
-        uint32_t added = stack->capacity ? stack->capacity : 1;
-        stack->capacity += added;
-        stack->zones = memory_resize(stack->zones, stack->capacity, sizeof *stack->zones);
-        walk->held_bytes += added * sizeof *stack->zones;
-    }
+    if (stack->depth == stack->capacity)
+        grow(walk, stack);
     push(walk, stack, &thread->place, stack->depth++, site, thread->now, stack_clock(thread, stack, thread->now),
          walk->windowed);
 }
@@ -161,9 +164,8 @@ void zones_unwind(struct walk *walk, struct zone_stack *stack, struct place *pla
 
 /* Leaves an empty stack that can be used again. */
 void zones_free(struct walk *walk, struct zone_stack *stack) {
-    walk->held_bytes -= stack->capacity * sizeof *stack->zones;
+    walk->held_bytes -= stack->capacity * BYTES_PER_ZONE;
     free(stack->zones);
-    map_free(&stack->deep_names);
     stack->zones = NULL;
     stack->depth = stack->capacity = 0;
 }

@@ -108,8 +108,11 @@ static inline uint8_t get_byte(struct cursor *in) {
 }
 
 static inline uint64_t get_varint(struct cursor *in) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
+    uint64_t value = get_byte(in);
+    if (value < 0x80)
+        return value;
+    value &= 0x7f;
+    for (unsigned shift = 7; shift < 64; shift += 7) {
         uint8_t byte = get_byte(in);
         value |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80)

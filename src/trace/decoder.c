@@ -101,7 +101,7 @@ static struct cursor get_column(struct trace_decoder *decoder, size_t limit, uns
 }
 
 static uint32_t trace_site_of(const struct trace_decoder *decoder, uint64_t site) {
-    return site ? map_get(&decoder->trace->storage->sites, decoder->file, site) : 0;
+    return storage_site(decoder->trace->storage, decoder->file, site);
 }
 
 static bool matches_index(struct trace_decoder *decoder) {
@@ -241,45 +241,52 @@ static bool decode_ops_and_times(struct trace_decoder *decoder, struct trace_eve
     return ok && memcmp(lanes.next, lanes.ends, sizeof lanes.next) == 0 && tiers_used_up(&decoder->step_tiers);
 }
 
-/* Also reads the text, and leaves out the events of unknown kinds. */
+/* Also reads the text. Those of unknown kinds are left out. */
 static bool decode_operands(struct trace_decoder *decoder, struct trace_events *events) {
-    size_t count = events->ops.count, kept = 0;
+    size_t count = events->ops.count;
     struct cursor in = get_column(decoder, count * (SHAPE_MAX_OPERANDS + 1) * VARINT_MAX, SCRATCH_ANY);
     struct cursor text = get_column(decoder, TRACE_BLOCK_TEXT + EVENT_MAX_TEXT, SCRATCH_TEXT);
-    ARRAY_RESERVE(events->text, cursor_left(&text));
+    const struct op_table table = decoder->table;
+    struct upper_tiers code_tiers = decoder->code_tiers;
     uint64_t lost = 0, stalled = 0;
-    const struct op_table *table = &decoder->table;
-    for (size_t i = 0; i < count && (table->previous.count || table->has_unknown); i++) {
-        const struct table_op *entry =
-            &table->ops.items[tiered_number(decoder->codes[i], &decoder->code_tiers, INT64_MAX)];
-        struct event_shape shape = entry->shape;
-        unsigned operands = trace_operand_count(shape);
-        uint64_t *previous = operands ? table->previous.items + entry->previous : NULL;
-        for (unsigned k = 0; k < operands; k++) {
-            previous[k] += unzigzag(get_varint(&in));
-            if (shape.known)
-                ARRAY_PUSH(events->operands, previous[k]);
+    if (table.previous.count) {
+        /* Each operand takes a byte at least, and the loop ends with the event that runs out. */
+        ARRAY_RESERVE(events->operands, cursor_left(&in) + SHAPE_MAX_OPERANDS + 1);
+        ARRAY_RESERVE(events->text, cursor_left(&text) + 1);
+        uint64_t *operands = events->operands.items;
+        char *text_end = events->text.items;
+        for (const uint8_t *code = decoder->codes, *end = code + count; code < end && !in.failed; code++) {
+            struct table_op entry = table.ops.items[tiered_number(*code, &code_tiers, INT64_MAX)];
+            unsigned own = trace_operand_count(entry.shape);
+            if (!own)
+                continue;
+            uint64_t *previous = table.previous.items + entry.previous;
+            for (unsigned k = 0; k < own; k++)
+                operands[k] = previous[k] += unzigzag(get_varint(&in));
+            struct cursor bytes = get_bytes(&text, own > entry.shape.operands ? operands[own - 1] : 0);
+            if (entry.op == EVENT_LOSS)
+                lost = add_saturating(lost, operands[0]);
+            if (entry.op == EVENT_STALL)
+                stalled = add_saturating(stalled, operands[0]);
+            if (entry.shape.known && cursor_left(&bytes))
+                text_end = mempcpy(text_end, bytes.at, cursor_left(&bytes));
+            operands += entry.shape.known ? own : 0;
         }
-        if (shape.traits & EVENT_HAS_TEXT) {
-            struct cursor own = get_bytes(&text, previous[shape.operands]);
-            if (shape.known && cursor_left(&own)) {
-                memcpy(events->text.items + events->text.count, own.at, cursor_left(&own));
-                events->text.count += cursor_left(&own);
-            }
-        }
-        if (entry->op == EVENT_LOSS)
-            lost = add_saturating(lost, previous[0]);
-        if (entry->op == EVENT_STALL)
-            stalled = add_saturating(stalled, previous[0]);
-        if (table->has_unknown && shape.known) {
-            events->ops.items[kept] = events->ops.items[i];
-            events->times.items[kept++] = events->times.items[i];
-        }
+        events->operands.count = (size_t)(operands - events->operands.items);
+        events->text.count = (size_t)(text_end - events->text.items);
     }
-    if (table->has_unknown)
-        events->ops.count = events->times.count = kept;
     return cursor_used_up(&in) && cursor_used_up(&text) && lost == decoder->block->lost_events &&
            stalled == decoder->block->stalled_ns;
+}
+
+static void drop_unknown_kinds(struct trace_events *events) {
+    size_t kept = 0;
+    for (size_t i = 0; i < events->ops.count; i++) {
+        events->ops.items[kept] = events->ops.items[i];
+        events->times.items[kept] = events->times.items[i];
+        kept += event_shape(event_op_kind(events->ops.items[i])).known;
+    }
+    events->ops.count = events->times.count = kept;
 }
 
 /* Returns what is wrong with the block, or null. */
@@ -294,7 +301,11 @@ static const char *decode_payload(struct trace_decoder *decoder, struct trace_de
         return "a block's table of ops is inconsistent or names an unknown site";
     if (!decode_ops_and_times(decoder, &decoded->events))
         return "a block's ops or times are inconsistent";
-    return decode_operands(decoder, &decoded->events) ? NULL : "a block's operands or text are inconsistent";
+    if (!decode_operands(decoder, &decoded->events))
+        return "a block's operands or text are inconsistent";
+    if (decoder->table.has_unknown)
+        drop_unknown_kinds(&decoded->events);
+    return NULL;
 }
 
 static bool decode_block(struct trace_decoder *decoder, struct trace_decoded *decoded, struct error *error) {

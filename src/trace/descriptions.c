@@ -4,6 +4,9 @@
 #include "base/utf8.h"
 #include "trace/storage.h"
 
+/* An id that skips no more than this many is kept in an array. */
+#define DENSE_GAP 16u
+
 static const char *string_at(const struct trace *trace, uint32_t id) {
     return trace->storage->strings.strings.items[id].bytes;
 }
@@ -90,7 +93,13 @@ static void read_site(struct trace *trace, uint32_t file, struct cursor *in) {
     uint32_t site = unique_site(trace, content);
     if (site > EVENT_MAX_SITE)
         cursor_fail(in);
-    map_put(&trace->storage->sites, file, id, site);
+    struct stored_file *stored = &trace->storage->files.items[file];
+    if (id > stored->sites.count + DENSE_GAP) {
+        map_put(&trace->storage->sites, file, id, site);
+    } else if (id) {
+        ARRAY_EXTEND(stored->sites, id + 1);
+        stored->sites.items[id] = site + 1;
+    }
 }
 
 static void read_process(struct trace *trace, uint32_t file, struct cursor *in) {

@@ -105,19 +105,21 @@ struct trace_position {
 };
 
 /* Unpacks the event at the position, and moves that on. */
-static inline struct trace_event trace_events_next(const struct trace_events *events, struct trace_position *at) {
+static inline void trace_events_next(const struct trace_events *events, struct trace_position *at,
+                                     struct trace_event *event) {
     uint32_t op = events->ops.items[at->event];
     struct event_shape shape = event_shape(event_op_kind(op));
-    struct trace_event event = {
-        (enum event_kind)event_op_kind(op), event_op_site(op), events->times.items[at->event++], {0}, "", 0};
-    for (unsigned i = 0; i < shape.operands; i++)
-        event.operands[i] = events->operands.items[at->operand++];
-    if (shape.traits & EVENT_HAS_TEXT)
-        event.text_size = events->operands.items[at->operand++];
-    if (event.text_size)
-        event.text = events->text.items + at->text;
-    at->text += event.text_size;
-    return event;
+    size_t operand = at->operand;
+    event->kind = (enum event_kind)event_op_kind(op);
+    event->site = event_op_site(op);
+    event->time = events->times.items[at->event++];
+#pragma GCC unroll 3
+    for (unsigned i = 0; i < EVENT_MAX_OPERANDS; i++)
+        event->operands[i] = i < shape.operands ? events->operands.items[operand++] : 0;
+    event->text_size = shape.traits & EVENT_HAS_TEXT ? events->operands.items[operand++] : 0;
+    event->text = event->text_size ? events->text.items + at->text : "";
+    at->operand = operand;
+    at->text += event->text_size;
 }
 
 #endif

@@ -197,6 +197,7 @@ void trace_close(struct trace *trace) {
     struct trace_storage *storage = trace->storage;
     for (size_t i = 0; i < trace->files.count; i++) {
         free((char *)trace->files.items[i].path);
+        free(storage->files.items[i].sites.items);
         if (storage->files.items[i].fd >= 0)
             close(storage->files.items[i].fd);
     }

@@ -12,8 +12,9 @@ struct stored_file {
     dev_t device;
     ino_t inode;
     bool has_run;
-    int64_t shift;        /* from the file's clock to the trace's */
-    uint64_t fingerprint; /* of its descriptions and summaries */
+    ARRAY(uint32_t) sites; /* one more than the trace's id, for ids that are dense; the others are in a map */
+    int64_t shift;         /* from the file's clock to the trace's */
+    uint64_t fingerprint;  /* of its descriptions and summaries */
 };
 
 struct trace_storage {
@@ -23,6 +24,14 @@ struct trace_storage {
     struct map sites, processes, tracks; /* from a file and its own id to the trace's */
     ARRAY(uint32_t) last_blocks;         /* while opening: one more than each track's latest block */
 };
+
+/* The trace's id for one of a file's sites, or MAP_NONE. */
+static inline uint32_t storage_site(const struct trace_storage *storage, uint32_t file, uint64_t id) {
+    const struct stored_file *stored = &storage->files.items[file];
+    if (id < stored->sites.count && stored->sites.items[id])
+        return stored->sites.items[id] - 1;
+    return id ? map_get(&storage->sites, file, id) : 0;
+}
 
 /* Adds the descriptions and the list of blocks of the trace's last file, with times on that file's clock. */
 bool contents_load(struct trace *trace, struct source *source, struct error *error);

@@ -65,7 +65,8 @@ static void expect_series(const struct trace *trace, uint32_t track, struct seri
         if (!trace_decode(decoder, block, &decoded, &error))
             fail_msg("%s", error.message);
         for (struct trace_position at = {0}; at.event < decoded.events.ops.count;) {
-            struct trace_event seen = trace_events_next(&decoded.events, &at), wanted = series_next(&series);
+            struct trace_event seen, wanted = series_next(&series);
+            trace_events_next(&decoded.events, &at, &seen);
             assert_int_equal(seen.kind, wanted.kind);
             assert_int_equal(seen.time, wanted.time);
             assert_string_equal(trace->sites.items[seen.site].name, series.name);
