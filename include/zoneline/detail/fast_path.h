@@ -21,7 +21,7 @@
 
 typedef struct zl_i_thread {
     uint32_t gate;
-    uint32_t reserved;
+    uint32_t exited;
     uint64_t epoch;  /* events hold only the clock's low half, so a new epoch goes through the library */
     uint64_t *chunk; /* word 0 is the index of the next free word */
 } zl_i_thread;
@@ -85,7 +85,7 @@ ZL_I_INLINE int zl_i_append(uint32_t state, uint64_t event) {
             uint64_t *chunk = thread->chunk;
             uint64_t used = __atomic_load_n(chunk, __ATOMIC_RELAXED);
             if (__builtin_expect(used < ZL_I_CHUNK_WORDS, 1)) {
-                chunk[used] = event | (ticks & 0xffffffffu);
+                __atomic_store_n(chunk + used, event | (ticks & 0xffffffffu), __ATOMIC_RELAXED);
                 __atomic_store_n(chunk, used + 1, __ATOMIC_RELEASE);
                 appended = 1;
             }

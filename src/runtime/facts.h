@@ -1,0 +1,10 @@
+/* Names and facts, which are kept so that each recording gets them. */
+#ifndef ZONELINE_RUNTIME_FACTS_H
+#define ZONELINE_RUNTIME_FACTS_H
+
+#include "runtime/thread.h"
+
+/* Sends what the thread's recording has not had yet. Needs the lock. */
+void zl_facts_send(struct thread *thread);
+
+#endif

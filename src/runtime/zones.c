@@ -1,0 +1,166 @@
+/* Zones that do not take the inline path, and the data on all zones. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "runtime/sites.h"
+
+/* A lost begin takes its end with it. */
+#define ZONE_EVENTS 2
+
+static void note_dormant_begin(void) {
+    KEEP_ERRNO;
+    struct thread *thread = zl_thread_lock();
+    if (!thread)
+        return;
+    zl_process->zones_may_be_open = true;
+    if (!zl_process->recording)
+        zl_process_announce_change();
+    zl_thread_unlock(thread);
+}
+
+ALWAYS_INLINE uint32_t zone_wanted(struct thread *thread, zl_site *site) {
+    uint32_t id = site_wanted(thread, site, true, ZONE_EVENTS);
+    if (!id || LIKELY(skips_have_room(thread->skips, !thread->prepared)))
+        return id;
+    zl_stream_count_lost(thread, ZONE_EVENTS);
+    return 0;
+}
+
+ALWAYS_INLINE bool emit_begin(struct thread *thread, enum event_kind kind, uint32_t site, zl_str name) {
+    if (LIKELY(stream_emit(thread, kind, (struct emission){.site = site, .name = name})))
+        return true;
+    zl_stream_count_lost(thread, ZONE_EVENTS - 1);
+    return false;
+}
+
+ALWAYS_INLINE void emit_end(struct thread *thread) {
+    if (UNLIKELY(!stream_emit(thread, EVENT_END, (struct emission){0})))
+        thread->stream.lost_ends++;
+}
+
+void zl_begin(zl_site *site, zl_str name) {
+    struct thread *thread = thread_enter();
+    if (!thread) {
+        if (UNLIKELY(zl_i_state() == STATE_UNTOUCHED))
+            note_dormant_begin();
+        return;
+    }
+    if (thread->skips) {
+        uint32_t id = zone_wanted(thread, site);
+        skips_push(thread->skips, id && emit_begin(thread, EVENT_BEGIN, id, name));
+    }
+    thread_leave(thread);
+}
+
+void zl_next(zl_site *site, zl_str name) {
+    struct thread *thread = thread_enter();
+    if (!thread)
+        return;
+    if (thread->skips && !thread->muting && skips_top_recorded(thread->skips)) {
+        skips_pop(thread->skips);
+        uint32_t id = zone_wanted(thread, site);
+        bool recorded = id && emit_begin(thread, EVENT_NEXT, id, name);
+        if (!id)
+            emit_end(thread);
+        else if (!recorded)
+            thread->stream.lost_ends++;
+        skips_push(thread->skips, recorded);
+    }
+    thread_leave(thread);
+}
+
+void zl_end(void) {
+    struct thread *thread = thread_enter();
+    if (!thread)
+        return;
+    if (thread->skips && skips_pop(thread->skips) && !thread->muting)
+        emit_end(thread);
+    thread_leave(thread);
+}
+
+ALWAYS_INLINE bool in_recorded_zone(struct thread *thread) {
+    return !thread->muting && skips_top_recorded(thread->skips);
+}
+
+/* Data follows its zone, so neither a pause nor the domain of a key's site matters. */
+ALWAYS_INLINE void add_data(enum event_kind kind, zl_site *site, struct emission data) {
+    struct thread *thread = thread_enter();
+    if (!thread)
+        return;
+    if (LIKELY(in_recorded_zone(thread))) {
+        if (event_shape(kind).traits & EVENT_HAS_SITE)
+            data.site = site_use(thread, site).id;
+        stream_emit(thread, kind, data);
+    }
+    thread_leave(thread);
+}
+
+void zl_text(zl_str text) {
+    if (text.size)
+        add_data(EVENT_TEXT, NULL, (struct emission){.text = text});
+}
+
+void zl_textf(const char *format, ...) {
+    struct thread *thread = thread_enter();
+    if (!thread)
+        return;
+    bool wanted = in_recorded_zone(thread), may_allocate = !thread->prepared;
+    thread_leave(thread);
+    if (!wanted)
+        return;
+
+    KEEP_ERRNO;
+    char small[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(small, sizeof small, format, arguments);
+    va_end(arguments);
+    if (length < (int)sizeof small) {
+        zl_text((zl_str){small, length > 0 ? (size_t)length : 0});
+        return;
+    }
+    /* One byte past the limit shows that the text is to be cut. */
+    size_t size = (size_t)length <= EVENT_MAX_TEXT ? (size_t)length : EVENT_MAX_TEXT + 1;
+    char *large = may_allocate ? zl_os_map(size + 1) : NULL;
+    if (!large) {
+        size = zl_text_cut((zl_str){small, sizeof small}, sizeof small - 1);
+        memcpy(small + size, ELLIPSIS, ELLIPSIS_SIZE);
+        zl_text((zl_str){small, size + ELLIPSIS_SIZE});
+        return;
+    }
+    errno = kept_errno; /* for %m */
+    va_start(arguments, format);
+    vsnprintf(large, size + 1, format, arguments);
+    va_end(arguments);
+    zl_text((zl_str){large, size});
+    zl_os_unmap(large, size + 1);
+}
+
+void zl_value(int64_t value) {
+    add_data(EVENT_VALUE, NULL, (struct emission){.operands = {(uint64_t)value}});
+}
+
+void zl_color(uint32_t color) {
+    add_data(EVENT_COLOR, NULL, (struct emission){.operands = {color}});
+}
+
+void zl_arg_int(zl_site *site, zl_str key, int64_t value) {
+    add_data(EVENT_ARG_INT, site, (struct emission){.name = key, .operands = {(uint64_t)value}});
+}
+
+void zl_arg_uint(zl_site *site, zl_str key, uint64_t value) {
+    add_data(EVENT_ARG_UINT, site, (struct emission){.name = key, .operands = {value}});
+}
+
+void zl_arg_double(zl_site *site, zl_str key, double value) {
+    add_data(EVENT_ARG_DOUBLE, site, (struct emission){.name = key, .operands = {double_bits(value)}});
+}
+
+void zl_arg_text(zl_site *site, zl_str key, zl_str value) {
+    add_data(EVENT_ARG_TEXT, site, (struct emission){.name = key, .text = value});
+}
+
+void zl_flow(zl_id id) {
+    if (id_links(id))
+        add_data(EVENT_FLOW, NULL, id_emission(id, 0));
+}
