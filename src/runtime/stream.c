@@ -84,7 +84,7 @@ static bool open_stream(struct thread *thread) {
         return false;
     uint64_t *chunk = claim_chunk(thread, thread->recording->settings.buffer_chunks, SESSION_CHUNKS, &first_chunk);
     if (!chunk) {
-        atomic_fetch_and(&session->threads_taken[index / 64], ~(UINT64_C(1) << index % 64));
+        session_clear_bit(session->threads_taken, index);
         return false;
     }
     struct thread_slot *slot = &session->threads[index];

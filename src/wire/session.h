@@ -131,6 +131,7 @@ struct session {
     _Atomic uint32_t dictionary_used;
     _Atomic uint64_t lost_events, unrecorded_processes;
     struct session_request flush, snapshot;
+    uint32_t snapshot_saved; /* `snapshot_result` is then its path, and otherwise the cause */
 
     char failure[SESSION_NOTE_SIZE], snapshot_reason[SESSION_NOTE_SIZE], snapshot_result[4096];
 
@@ -143,6 +144,10 @@ struct session {
     _Atomic uint32_t dictionary_buckets[DICTIONARY_BUCKETS];
     uint64_t dictionary[DICTIONARY_WORDS];
 };
+
+static inline void session_clear_bit(_Atomic uint64_t *bits, uint32_t index) {
+    atomic_fetch_and(&bits[index / 64], ~(UINT64_C(1) << index % 64));
+}
 
 /* The chunks follow, on a boundary of the largest page size. Only what is touched takes memory. */
 #define SESSION_ALIGN(size) (((size) + 0xffff) & ~(size_t)0xffff)

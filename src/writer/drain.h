@@ -1,0 +1,26 @@
+/* Reads the threads' streams out of the shared memory, which it does not trust. */
+#ifndef ZONELINE_WRITER_DRAIN_H
+#define ZONELINE_WRITER_DRAIN_H
+
+#include "writer/chain.h"
+
+/* With so much waiting, tracks make their blocks early. That also bounds what a reader must hold at once. */
+#define DRAIN_MEMORY ((size_t)16 << 20)
+#define NAME_CACHE_SIZE 4096u
+
+struct drainer {
+    struct drain *drain;
+    struct trace_encoder *encoder;
+    struct site *names[NAME_CACHE_SIZE];
+};
+
+void drain_start(struct drain *drain, struct session *session, struct store *store);
+void drain_free(struct drain *drain);
+
+/* Reads up to the stream's mark, which the timebase must have advanced past, and gives full chunks back. */
+void stream_drain(struct drainer *drainer, struct stream *stream);
+
+/* Stores the track's waiting events, and frees their memory. */
+void drain_track(struct drainer *drainer, struct track *track);
+
+#endif

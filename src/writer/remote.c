@@ -1,0 +1,113 @@
+#include "writer/remote.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "os/tools/tools.h"
+
+#define SNAPSHOT_PATIENCE (60 * SECOND)
+
+static bool writer_alive(const struct session *session) {
+    return session->status == SESSION_OPEN &&
+           (session->settings.writer_beacon < 0 || zl_os_beacon_lit(session->settings.writer_beacon));
+}
+
+static struct session *attach_open_session(int segment) {
+    size_t size;
+    struct session *session = zl_os_segment_attach(segment, &size);
+    if (!session || (size == SESSION_SIZE && session->settings.magic == SESSION_MAGIC &&
+                     session->settings.version == SESSION_VERSION && writer_alive(session)))
+        return session;
+    zl_os_segment_detach(session);
+    errno = EINVAL;
+    return NULL;
+}
+
+static bool being_recorded(const struct doorbell *doorbell) {
+    struct session *session = doorbell->key ? attach_open_session(doorbell->segment) : NULL;
+    if (!session)
+        return false;
+    bool same = session->settings.key == doorbell->key;
+    zl_os_segment_detach(session);
+    return same;
+}
+
+struct doorbell *remote_find_doorbell(int32_t pid, struct error *error) {
+    bool foreign = false;
+    int segment = os_segment_find(pid, DOORBELL_SIZE, &foreign);
+    struct doorbell *doorbell = segment < 0 || foreign ? NULL : zl_os_segment_attach(segment, &(size_t){0});
+    if (!os_process_exists(pid))
+        error_set(error, "there is no process %d", pid);
+    else if (foreign)
+        error_set(error, "process %d is another user's; run this command as that user", pid);
+    else if (!doorbell)
+        error_set(error,
+                  "process %d cannot be attached to; to allow it, build it with Zoneline and start it with "
+                  "ZONELINE_ATTACH=1, in this IPC namespace",
+                  pid);
+    else if (doorbell->version != SESSION_VERSION)
+        error_set(error, "the libzoneline of process %d and this command are different versions", pid);
+    else if (being_recorded(doorbell))
+        error_set(error, "process %d is being recorded already", pid);
+    else
+        return doorbell;
+    if (doorbell)
+        zl_os_segment_detach(doorbell);
+    return NULL;
+}
+
+void remote_ring(struct doorbell *doorbell, int32_t pid, int segment, uint64_t key) {
+    os_segment_hand_to(segment, pid);
+    doorbell->segment = segment;
+    doorbell->key = key;
+    doorbell->rings++;
+    __atomic_store_n(&doorbell->state, 0, __ATOMIC_SEQ_CST);
+}
+
+static char *ask_for_snapshot(struct session *session, const char *reason, struct error *error) {
+    snprintf(session->snapshot_reason, sizeof session->snapshot_reason, "%s", reason);
+    uint32_t ticket = ++session->snapshot.asked;
+    session->bell++;
+    zl_os_wake(&session->bell);
+    int64_t deadline = zl_os_monotonic() + SNAPSHOT_PATIENCE;
+    for (uint32_t served; (int32_t)((served = session->snapshot.served) - ticket) < 0;) {
+        if (!writer_alive(session) || zl_os_monotonic() > deadline) {
+            error_set(error, "its writer does not answer");
+            return NULL;
+        }
+        zl_os_wait(&session->snapshot.served, served, 100 * MILLISECOND);
+    }
+    size_t size = strnlen(session->snapshot_result, sizeof session->snapshot_result);
+    if (session->snapshot_saved)
+        return memory_copy_text(session->snapshot_result, size);
+    error_set(error, "%.*s", (int)size, session->snapshot_result);
+    return NULL;
+}
+
+char *remote_snapshot(const char *path, const char *reason, struct error *error) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) {
+        error_set(error, "%s: %s", path, strerror(errno));
+        return NULL;
+    }
+    int segment = os_file_lock_tag(fd);
+    close(fd);
+    struct session *session = segment < 0 ? NULL : attach_open_session(segment);
+    char *saved = NULL;
+    if (!session)
+        error_set(error,
+                  segment >= 0 && errno == EACCES ? "its recording is another user's" : "nothing is recording to it");
+    else if (!session->settings.ring)
+        error_set(error, "its recording has no --ring, so the file holds everything already");
+    else
+        saved = ask_for_snapshot(session, reason, error);
+    if (session)
+        zl_os_segment_detach(session);
+    if (!saved)
+        error_prefix(error, "%s", path);
+    return saved;
+}
