@@ -24,7 +24,7 @@ endfunction()
 add_library(zoneline_off INTERFACE)
 zoneline_publish(zoneline_off off)
 
-if(NOT ZONELINE_RECORDS OR NOT runtime_sources)
+if(NOT ZONELINE_RECORDS)
   add_library(zoneline_shared INTERFACE)
   add_library(zoneline_static INTERFACE)
 else()
