@@ -31,8 +31,10 @@ static void on_span_begin(void *context, struct span *span, const struct place *
 static void on_span_end(void *context, const struct span *span, const struct place *place) {
     (void)place;
     struct call_tree *tree = context;
+    int64_t wall = span->end - span->start;
     if (span->user & OWN_NODE)
-        span_totals_add(&tree->nodes.items[node_of(span)].totals, span, span->end - span->start, span->active);
+        span_totals_add(&tree->nodes.items[node_of(span)].totals, span->finished,
+                        (struct span_times){wall, wall, span->active, span->self});
 }
 
 struct visitor call_tree_visitor(struct call_tree *tree) {

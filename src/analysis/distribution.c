@@ -9,7 +9,8 @@
 
 #define BUCKETS 3712U /* the bucket of INT64_MAX is the last */
 #define IMPLICIT 2    /* this many values need no storage */
-#define MAX_LOOSE 16
+#define FEW_LOOSE 3   /* room is made for this many, and then for all */
+#define MAX_LOOSE 11
 #define MARGIN 8U /* buckets that a window takes on each side beyond those it needs */
 
 static uint64_t bucket_low(uint32_t bucket) {
@@ -34,10 +35,6 @@ static void add_to_counter(struct distribution *distribution, uint32_t slot, uin
         amount += distribution->counters[plane * width + slot];
         distribution->counters[plane * width + slot] = (uint8_t)amount;
     }
-}
-
-void distribution_carry(struct distribution *distribution, uint32_t slot) {
-    add_to_counter(distribution, slot, 256);
 }
 
 /* Makes the window cover buckets `first` up to `end` too, and counts the loose values that it then holds. */
@@ -66,14 +63,17 @@ static void widen(struct distribution *distribution, uint32_t first, uint32_t en
             distribution->loose[kept++] = distribution->loose[i];
     }
     distribution->loose_count = kept;
-    distribution->loose = memory_resize(distribution->loose, kept, sizeof *distribution->loose);
+    if (!kept) {
+        free(distribution->loose);
+        distribution->loose = NULL;
+    }
 }
 
-/* The window takes in the middle half of the loose values, so rare outliers never cost buckets. */
+/* The window takes in all but the least and greatest of the loose values, so rare outliers never cost buckets. */
 static void store(struct distribution *distribution, int64_t value) {
     if (distribution->loose_count == MAX_LOOSE) {
-        uint32_t first = distribution_bucket(distribution->loose[MAX_LOOSE / 4]);
-        uint32_t end = distribution_bucket(distribution->loose[MAX_LOOSE * 3 / 4]) + MARGIN;
+        uint32_t first = distribution_bucket(distribution->loose[1]);
+        uint32_t end = distribution_bucket(distribution->loose[MAX_LOOSE - 2]) + MARGIN;
         widen(distribution, first > MARGIN ? first - MARGIN : 0, end < BUCKETS ? end : BUCKETS);
     }
     uint32_t slot = distribution_bucket(value) - distribution->first;
@@ -82,7 +82,9 @@ static void store(struct distribution *distribution, int64_t value) {
         return;
     }
     size_t at = distribution->loose_count++;
-    int64_t *loose = distribution->loose = memory_resize(distribution->loose, at + 1, sizeof *loose);
+    if (at == 0 || at == FEW_LOOSE)
+        distribution->loose = memory_resize(distribution->loose, at ? MAX_LOOSE : FEW_LOOSE, sizeof(int64_t));
+    int64_t *loose = distribution->loose;
     for (; at && loose[at - 1] > value; at--)
         loose[at] = loose[at - 1];
     loose[at] = value;
@@ -93,13 +95,17 @@ static void store_implicit(struct distribution *distribution) {
         store(distribution, i ? distribution->max : distribution->min);
 }
 
-void distribution_add_outside(struct distribution *distribution, int64_t value) {
-    if (!distribution->count)
+void distribution_add_slowly(struct distribution *distribution, int64_t value) {
+    if (distribution->count >= IMPLICIT) {
+        store_implicit(distribution);
+        store(distribution, value);
+    }
+    if (value < distribution->min || !distribution->count)
         distribution->min = value;
-    if (distribution->count < IMPLICIT)
-        return;
-    store_implicit(distribution);
-    store(distribution, value);
+    if (value > distribution->max)
+        distribution->max = value;
+    distribution->count++;
+    moments_add(&distribution->moments, (uint64_t)value);
 }
 
 void distribution_merge(struct distribution *into, const struct distribution *from) {

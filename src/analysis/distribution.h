@@ -31,24 +31,34 @@ static inline uint32_t distribution_bucket(int64_t value) {
     return shift * 64 + (uint32_t)(value >> shift);
 }
 
-/* The slow paths of `distribution_add`. */
-void distribution_add_outside(struct distribution *distribution, int64_t value);
-void distribution_carry(struct distribution *distribution, uint32_t slot);
+/* Starts loading what adding the value will touch. */
+static inline void distribution_prefetch(const struct distribution *distribution, int64_t value) {
+    uint32_t slot = distribution_bucket(value) - distribution->first;
+    __builtin_prefetch(slot < distribution->width ? (void *)&distribution->counters[slot] : distribution->loose);
+}
+
+static inline void moments_add(struct moments *moments, uint64_t value) {
+    __uint128_t square = (__uint128_t)value * value;
+    moments->sum += value;
+    moments->squares += square;
+    moments->squares_high += moments->squares < square;
+}
 
 /* The value must not be negative. */
+void distribution_add_slowly(struct distribution *distribution, int64_t value);
+
+/* The same, inline for the usual value: no new extreme, and its counter has room. */
 static inline void distribution_add(struct distribution *distribution, int64_t value) {
     uint32_t slot = distribution_bucket(value) - distribution->first;
-    if (__builtin_expect(slot >= distribution->width, 0))
-        distribution_add_outside(distribution, value);
-    else if (__builtin_expect(!++distribution->counters[slot], 0))
-        distribution_carry(distribution, slot);
+    if (__builtin_expect(slot >= distribution->width || value < distribution->min || value > distribution->max ||
+                             distribution->counters[slot] == UINT8_MAX,
+                         0)) {
+        distribution_add_slowly(distribution, value);
+        return;
+    }
     distribution->count++;
-    distribution->min = value < distribution->min ? value : distribution->min;
-    distribution->max = value > distribution->max ? value : distribution->max;
-    distribution->moments.sum += (uint64_t)value;
-    __uint128_t square = (__uint128_t)(uint64_t)value * (uint64_t)value;
-    distribution->moments.squares += square;
-    distribution->moments.squares_high += distribution->moments.squares < square;
+    moments_add(&distribution->moments, (uint64_t)value);
+    distribution->counters[slot]++;
 }
 
 void distribution_merge(struct distribution *into, const struct distribution *from);

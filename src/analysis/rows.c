@@ -48,7 +48,9 @@ static uint32_t find_or_add(struct row_index *index, struct row_key key) {
     return added;
 }
 
-uint32_t row_index_search(struct row_index *index, struct row_key key) {
+uint32_t row_index_find(struct row_index *index, struct row_key key) {
+    if (index->hints[key.site].tag == tag_of(index, key))
+        return index->hints[key.site].row;
     bool kept = index->track_tags[key.track] != EXCLUDED_TAG && grouping_keeps(&index->grouping, key.kind) &&
                 filter_site(index->filter, key.site);
     uint32_t row = kept ? find_or_add(index, key) : NO_ROW;

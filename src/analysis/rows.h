@@ -57,12 +57,13 @@ struct row_index {
 void row_index_init(struct row_index *index, const struct filter *filter, struct grouping grouping);
 void row_index_free(struct row_index *index);
 
-uint32_t row_index_search(struct row_index *index, struct row_key key);
-
-/* Returns NO_ROW for what is filtered out. */
-static inline uint32_t row_index_find(struct row_index *index, struct row_key key) {
-    struct row_hint hint = index->hints[key.site];
-    return hint.tag == index->track_tags[key.track] + key.kind ? hint.row : row_index_search(index, key);
+/* Both return NO_ROW for what is filtered out. The first only asks the hint, and also returns NO_ROW if that misses. */
+static inline uint32_t row_index_peek(const struct row_index *index, uint32_t site, uint32_t track,
+                                      enum row_kind kind) {
+    const struct row_hint *hint = &index->hints[site];
+    return hint->tag == index->track_tags[track] + kind ? hint->row : NO_ROW;
 }
+
+uint32_t row_index_find(struct row_index *index, struct row_key key);
 
 #endif

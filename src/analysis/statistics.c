@@ -4,11 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define QUEUE_SPANS 128
+#define CACHED_SITES 8192
+
 void span_totals_merge(struct span_totals *into, const struct span_totals *from) {
     distribution_merge(&into->wall, &from->wall);
-    into->total = add_saturating(into->total, from->total);
-    into->active = add_saturating(into->active, from->active);
-    into->self = add_saturating(into->self, from->self);
+    add_saturating(&into->total, from->total);
+    add_saturating(&into->active, from->active);
+    add_saturating(&into->self, from->self);
     into->unfinished += from->unfinished;
 }
 
@@ -48,24 +51,55 @@ void statistics_free(struct statistics *statistics) {
         distribution_free(&statistics->spans.items[row].wall);
     free(statistics->spans.items);
     free(statistics->points.items);
+    free(statistics->queue.items);
     row_index_free(&statistics->span_rows);
     row_index_free(&statistics->point_rows);
 }
 
-static inline __attribute__((always_inline)) uint32_t add_span(struct statistics *statistics, const struct span *span) {
-    struct row_key key = {span->site, span->track, (enum row_kind)span->kind};
+static inline struct span_times times_of(const struct span *span) {
+    return (struct span_times){span->end - span->start, span->wall_once, span->active_once, span->self};
+}
+
+static inline struct row_key key_of(const struct span *span) {
+    return (struct row_key){span->site, span->track, (enum row_kind)span->kind};
+}
+
+static uint32_t find_span_row(struct statistics *statistics, struct row_key key) {
     uint32_t row = row_index_find(&statistics->span_rows, key);
-    if (__builtin_expect(row >= statistics->spans.count, 0)) {
-        if (row == NO_ROW)
-            return row;
-        ARRAY_EXTEND(statistics->spans, (size_t)row + 1);
-    }
-    span_totals_add(&statistics->spans.items[row], span, span->wall_once, span->active_once);
+    ARRAY_EXTEND(statistics->spans, statistics->span_rows.keys.count);
     return row;
 }
 
-uint32_t statistics_add_span(struct statistics *statistics, const struct span *span) {
-    return add_span(statistics, span);
+/* Kept out of `on_span_end`, which then needs no stack frame. */
+__attribute__((noinline)) uint32_t statistics_add_span(struct statistics *statistics, const struct span *span) {
+    uint32_t row = row_index_peek(&statistics->span_rows, span->site, span->track, (enum row_kind)span->kind);
+    if (row == NO_ROW)
+        row = find_span_row(statistics, key_of(span));
+    if (row != NO_ROW)
+        span_totals_add(&statistics->spans.items[row], span->finished, times_of(span));
+    return row;
+}
+
+/* Each loop asks for the memory that the next one needs, so the cache misses of the whole queue overlap. */
+void statistics_flush(struct statistics *statistics) {
+    const struct queued_span *queue = statistics->queue.items;
+    size_t count = statistics->queue.count;
+    uint32_t rows[QUEUE_SPANS];
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = find_span_row(statistics, queue[i].key);
+        if (rows[i] != NO_ROW) {
+            __builtin_prefetch(&statistics->spans.items[rows[i]]);
+            __builtin_prefetch(&statistics->spans.items[rows[i]].wall.counters);
+            __builtin_prefetch(&statistics->spans.items[rows[i]].self);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        if (rows[i] != NO_ROW && queue[i].finished)
+            distribution_prefetch(&statistics->spans.items[rows[i]].wall, queue[i].times.wall);
+    for (size_t i = 0; i < count; i++)
+        if (rows[i] != NO_ROW)
+            span_totals_add(&statistics->spans.items[rows[i]], queue[i].finished, queue[i].times);
+    statistics->queue.count = 0;
 }
 
 double event_real(const struct trace_event *event) {
@@ -110,7 +144,21 @@ uint32_t statistics_add_event(struct statistics *statistics, const struct trace_
 
 static void on_span_end(void *context, const struct span *span, const struct place *place) {
     (void)place;
-    add_span(context, span);
+    struct statistics *statistics = context;
+    uint32_t row = row_index_peek(&statistics->span_rows, span->site, span->track, (enum row_kind)span->kind);
+    if (row == NO_ROW)
+        statistics_add_span(statistics, span);
+    else
+        span_totals_add(&statistics->spans.items[row], span->finished, times_of(span));
+}
+
+static void queue_span(void *context, const struct span *span, const struct place *place) {
+    (void)place;
+    struct statistics *statistics = context;
+    __builtin_prefetch(&statistics->span_rows.hints[span->site]);
+    ARRAY_PUSH(statistics->queue, (struct queued_span){key_of(span), span->finished, times_of(span)});
+    if (statistics->queue.count == QUEUE_SPANS)
+        statistics_flush(statistics);
 }
 
 static void on_event(void *context, const struct trace_event *event, const struct place *place) {
@@ -119,4 +167,11 @@ static void on_event(void *context, const struct trace_event *event, const struc
 
 struct visitor statistics_visitor(struct statistics *statistics) {
     return (struct visitor){.context = statistics, .span_end = on_span_end, .event = on_event};
+}
+
+struct visitor statistics_queueing_visitor(struct statistics *statistics) {
+    struct visitor visitor = statistics_visitor(statistics);
+    if (statistics->span_rows.filter->trace->sites.count > CACHED_SITES)
+        visitor.span_end = queue_span;
+    return visitor;
 }

@@ -13,20 +13,25 @@ struct span_totals {
     uint64_t unfinished;
 };
 
-static inline uint64_t add_saturating(uint64_t a, uint64_t b) {
-    return a + b < a ? UINT64_MAX : a + b;
+/* What a span adds to its row. `total` and `active` depend on how recursion is counted. */
+struct span_times {
+    int64_t wall, total, active, self;
+};
+
+static inline void add_saturating(uint64_t *sum, uint64_t amount) {
+    if (__builtin_expect(__builtin_add_overflow(*sum, amount, sum), 0))
+        *sum = UINT64_MAX;
 }
 
-/* `total` and `active` are what the span adds to those sums, which depends on how recursion is counted. */
-static inline void span_totals_add(struct span_totals *totals, const struct span *span, int64_t total, int64_t active) {
-    if (!span->finished) {
+static inline void span_totals_add(struct span_totals *totals, bool finished, struct span_times times) {
+    if (__builtin_expect(!finished, 0)) {
         totals->unfinished++;
         return;
     }
-    totals->total = add_saturating(totals->total, (uint64_t)total);
-    totals->active = add_saturating(totals->active, (uint64_t)active);
-    totals->self = add_saturating(totals->self, (uint64_t)span->self);
-    distribution_add(&totals->wall, span->end > span->start ? span->end - span->start : 0);
+    add_saturating(&totals->total, (uint64_t)times.total);
+    add_saturating(&totals->active, (uint64_t)times.active);
+    add_saturating(&totals->self, (uint64_t)times.self);
+    distribution_add(&totals->wall, times.wall);
 }
 
 void span_totals_merge(struct span_totals *into, const struct span_totals *from);
@@ -65,12 +70,19 @@ struct point_totals {
 /* Of the finite samples; NaN if there is none. */
 double point_totals_mean(const struct point_totals *totals);
 
+struct queued_span {
+    struct row_key key;
+    bool finished;
+    struct span_times times;
+};
+
 /* `spans` and `points` run parallel to the `keys` of their indexes. */
 struct statistics {
     struct row_index span_rows, point_rows;
     ARRAY(struct span_totals) spans;
     ARRAY(struct point_totals) points;
     uint64_t messages;
+    ARRAY(struct queued_span) queue;
 };
 
 /* The filter must outlive the statistics. Its time window is for the walk to apply. */
@@ -78,6 +90,11 @@ void statistics_init(struct statistics *statistics, const struct filter *filter,
 void statistics_free(struct statistics *statistics);
 
 struct visitor statistics_visitor(struct statistics *statistics);
+
+/* Several times faster on a trace with more names than the cache holds, but the rows are complete only after a flush.
+ */
+struct visitor statistics_queueing_visitor(struct statistics *statistics);
+void statistics_flush(struct statistics *statistics);
 
 /* Both return the row that they added to, or NO_ROW. The second takes any event. */
 uint32_t statistics_add_span(struct statistics *statistics, const struct span *span);

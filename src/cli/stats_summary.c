@@ -18,8 +18,9 @@ static int summarise(struct report *report, struct inputs *inputs, const struct 
                      void (*write)(const struct summary *summary)) {
     struct summary summary = {.report = report, .trace = inputs->trace, .settings = settings};
     statistics_init(&summary.statistics, &inputs->filter, settings->grouping);
-    bool whole = walk_events(&inputs->filter, statistics_visitor(&summary.statistics));
+    bool whole = walk_events(&inputs->filter, statistics_queueing_visitor(&summary.statistics));
     if (whole) {
+        statistics_flush(&summary.statistics);
         report_begin_trace(report, inputs->trace);
         write(&summary);
     }

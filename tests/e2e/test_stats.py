@@ -236,6 +236,19 @@ class Views(scripted.TestCase):
         self.assertIn("[9999] recurse", table[-1])
         self.assertLess(max(map(len, table)), 250)
 
+    def test_many_names(self):
+        script = Script()
+        main = script.thread()
+        main.begin("open", 0)
+        for i in range(20001):
+            main.zone(f"name {i % 10000}", i * 10**4, i * 10**4 + i % 10000)
+        zones = self.zones(script.write(self), "--name", "*[!5]")
+        self.assertEqual(zones.pop("open")["unfinished"], 1)
+        self.assertEqual(
+            {name: (row["count"], row["total_ns"]) for name, row in zones.items()},
+            {f"name {i}": (2 if i else 3, 2 * i) for i in range(10000) if i % 10 != 5},
+        )
+
     def test_histogram_and_longest(self):
         script = Script()
         main = script.thread()

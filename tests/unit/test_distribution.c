@@ -75,7 +75,7 @@ static void check(const struct distribution *distribution, const int64_t *sorted
         int64_t expected = sorted[percent ? (percent * count + 99) / 100 - 1 : 0];
         int64_t found = distribution_percentile(distribution, (double)percent);
         assert_in_range(found, distribution->min, distribution->max);
-        assert_true(llabs(found - expected) <= (count <= 16 ? 0 : expected / 128));
+        assert_true(llabs(found - expected) <= (count <= 10 ? 0 : expected / 128));
     }
     check_moments(distribution, sorted, count);
     check_histogram(distribution, sorted, count);
