@@ -96,6 +96,7 @@ static void store_implicit(struct distribution *distribution) {
 }
 
 void distribution_add_slowly(struct distribution *distribution, int64_t value) {
+    value = value < 0 ? 0 : value;
     if (distribution->count >= IMPLICIT) {
         store_implicit(distribution);
         store(distribution, value);
@@ -214,21 +215,34 @@ int64_t distribution_percentile(const struct distribution *distribution, double 
     return value;
 }
 
+/* The bucket after the last of a bin. Over a narrow range bins have equally many buckets. Over a wide one they have
+ * equal ratios, as buckets are evenly spaced within each doubling and would draw a sawtooth. */
+static uint32_t bin_end(const struct distribution *distribution, uint32_t bin, uint32_t limit) {
+    uint32_t first = distribution_bucket(distribution->min),
+             buckets = distribution_bucket(distribution->max) + 1 - first;
+    if (buckets <= 128 || bin + 1 >= limit)
+        return first + (bin + 1) * ((buckets + limit - 1) / limit);
+    double low = (double)distribution->min + 1, ratio = (double)distribution->max / low;
+    return distribution_bucket((int64_t)(low * pow(ratio, (double)(bin + 1) / limit)));
+}
+
 size_t distribution_histogram(const struct distribution *distribution, struct histogram_bin *bins, size_t limit) {
-    if (!distribution->count)
-        return 0;
-    uint32_t first = distribution_bucket(distribution->min), last = distribution_bucket(distribution->max), shift = 0;
-    while ((last >> shift) - (first >> shift) >= limit)
-        shift++;
-    first >>= shift;
-    uint32_t count = (last >> shift) - first + 1;
-    for (uint32_t i = 0; i < count; i++)
-        bins[i] = (struct histogram_bin){
-            .low = i ? (int64_t)bucket_low((first + i) << shift) : distribution->min,
-            .high = i + 1 < count ? (int64_t)bucket_low((first + i + 1) << shift) - 1 : distribution->max,
-        };
+    size_t count = 0;
+    uint64_t low = (uint64_t)distribution->min, past_max = (uint64_t)distribution->max + 1;
+    for (uint32_t bin = 0; distribution->count && low < past_max; bin++) {
+        uint32_t bucket = bin_end(distribution, bin, (uint32_t)limit);
+        uint64_t end = bucket > distribution_bucket(distribution->max) ? past_max : bucket_low(bucket);
+        if (end > low) {
+            bins[count++] = (struct histogram_bin){.low = (int64_t)low, .high = (int64_t)(end - 1)};
+            low = end;
+        }
+    }
     struct cursor cursor = {.distribution = distribution};
-    for (uint64_t step = cursor_step(&cursor); step; step = cursor_step(&cursor))
-        bins[(distribution_bucket(cursor.value) >> shift) - first].count += step;
+    size_t at = 0;
+    for (uint64_t step = cursor_step(&cursor); step; step = cursor_step(&cursor)) {
+        while (at + 1 < count && cursor.value > bins[at].high)
+            at++;
+        bins[at].count += step;
+    }
     return count;
 }

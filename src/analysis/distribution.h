@@ -44,7 +44,7 @@ static inline void moments_add(struct moments *moments, uint64_t value) {
     moments->squares_high += moments->squares < square;
 }
 
-/* The value must not be negative. */
+/* A negative value counts as 0. */
 void distribution_add_slowly(struct distribution *distribution, int64_t value);
 
 /* The same, inline for the usual value: no new extreme, and its counter has room. */

@@ -9,9 +9,9 @@
 
 void span_totals_merge(struct span_totals *into, const struct span_totals *from) {
     distribution_merge(&into->wall, &from->wall);
-    add_saturating(&into->total, from->total);
-    add_saturating(&into->active, from->active);
-    add_saturating(&into->self, from->self);
+    into->total = add_saturating(into->total, from->total);
+    into->active = add_saturating(into->active, from->active);
+    into->self = add_saturating(into->self, from->self);
     into->unfinished += from->unfinished;
 }
 

@@ -5,6 +5,7 @@
 
 #include "analysis/distribution.h"
 #include "analysis/rows.h"
+#include "base/saturating.h"
 
 /* All zeros is empty; release it with distribution_free(&totals.wall). The sums stop at UINT64_MAX. */
 struct span_totals {
@@ -18,19 +19,14 @@ struct span_times {
     int64_t wall, total, active, self;
 };
 
-static inline void add_saturating(uint64_t *sum, uint64_t amount) {
-    if (__builtin_expect(__builtin_add_overflow(*sum, amount, sum), 0))
-        *sum = UINT64_MAX;
-}
-
 static inline void span_totals_add(struct span_totals *totals, bool finished, struct span_times times) {
     if (__builtin_expect(!finished, 0)) {
         totals->unfinished++;
         return;
     }
-    add_saturating(&totals->total, (uint64_t)times.total);
-    add_saturating(&totals->active, (uint64_t)times.active);
-    add_saturating(&totals->self, (uint64_t)times.self);
+    totals->total = add_saturating(totals->total, (uint64_t)times.total);
+    totals->active = add_saturating(totals->active, (uint64_t)times.active);
+    totals->self = add_saturating(totals->self, (uint64_t)times.self);
     distribution_add(&totals->wall, times.wall);
 }
 

@@ -21,8 +21,8 @@ struct table {
     size_t screen; /* 0 off a terminal */
     bool styled, started, after_note, streaming;
     ARRAY(struct lane) lanes;
-    size_t last_lane;
-    ARRAY(char *) held; /* row by row; null for a column that has no title */
+    size_t last_lane, text_width; /* the most that a text column may take */
+    ARRAY(char *) held;           /* row by row; null for a column that has no title */
     size_t held_bytes;
     uint64_t rows;
 };
@@ -61,23 +61,25 @@ static void begin_paragraph(struct table *table, const char *title) {
     putchar('\n');
 }
 
-/* Prints at most `limit` columns of the text, and returns how many. */
+/* Prints at most `limit` columns of the text, and returns how many. The middle goes, as names differ at either end. */
 static size_t print_cut(const char *text, size_t width, size_t limit) {
     if (width <= limit) {
         fputs(text, stdout);
         return width;
     }
-    char *start = memory_copy_text(text, terminal_fit(text, limit - 1));
-    printf("%s…", start);
-    width = terminal_width(start) + 1;
-    free(start);
+    const char *tail = text + terminal_fit(text, width - limit / 2 + 1);
+    size_t tail_width = terminal_width(tail);
+    char *head = memory_copy_text(text, terminal_fit(text, limit - 1 - tail_width));
+    printf("%s…%s", head, tail);
+    width = terminal_width(head) + 1 + tail_width;
+    free(head);
     return width;
 }
 
 static size_t text_limit(const struct table *table, size_t lane) {
     if (!table->screen)
         return SIZE_MAX;
-    return lane == table->last_lane ? MAX_TAIL : table->lanes.items[lane].width;
+    return lane == table->last_lane ? MAX_TAIL : table->text_width;
 }
 
 /* Spaces are owed until text follows them, so that no line ends in any. */
@@ -89,7 +91,7 @@ static void print_line(struct table *table, const struct section *section, const
             continue;
         bool text = is_text(&section->columns[i]);
         size_t width = terminal_width(texts[i]);
-        if (!text && width > lane->width)
+        if (width > lane->width && (!text || width <= table->text_width))
             lane->width = width;
         owed += text ? 0 : lane->width - width;
         if (*texts[i]) {
@@ -126,10 +128,10 @@ static bool drop_spare_column(struct table *table, const struct section *section
 
 /* Spare columns go while texts would get less than a comfortable width; then the longest texts are cut. */
 static size_t fit_to_screen(struct table *table, const struct section *section) {
-    const size_t comfortable = 40, narrowest = 12;
+    const size_t comfortable = table->screen * 3 / 10, narrowest = 12;
     while (total_width(table, section, comfortable) > table->screen && drop_spare_column(table, section))
         continue;
-    size_t text_width = table->screen;
+    size_t text_width = table->screen > narrowest ? table->screen : narrowest;
     while (text_width > narrowest && total_width(table, section, text_width) > table->screen)
         text_width--;
     return text_width;
@@ -149,10 +151,10 @@ static void print_heading(struct table *table, const struct section *section, bo
         lane->shown = column->title && (lane->used || !column->if_used || !all_rows_seen);
         titles[i] = column->title;
     }
-    size_t text_width = table->screen ? fit_to_screen(table, section) : MAX_PADDING;
+    table->text_width = table->screen ? fit_to_screen(table, section) : MAX_PADDING;
     for (size_t i = 0; i < section->column_count; i++) {
         struct lane *lane = &table->lanes.items[i];
-        lane->width = is_text(&section->columns[i]) ? least(lane->width, text_width) : lane->width;
+        lane->width = is_text(&section->columns[i]) ? least(lane->width, table->text_width) : lane->width;
         table->last_lane = lane->shown ? i : table->last_lane;
     }
     begin_paragraph(table, section->title);

@@ -76,7 +76,7 @@ void span_table_preview(struct span_table *table, enum row_kind kind, const stru
 static const struct column span_columns[] = {
     KEY_COLUMNS,
     {"count", "count", .type = COLUMN_COUNT},
-    {"unfinished", "unfinished", COLUMN_COUNT, .if_used = true},
+    {"unfinished", "open", COLUMN_COUNT, .if_used = true},
     {"total_ns", "total", .type = COLUMN_DURATION},
     {"active_ns", "active", COLUMN_DURATION, .spare = 2},
     {"self_ns", "self", .type = COLUMN_DURATION},

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/saturating.h"
 
 #define VARINT_MAX ((size_t)10)
 
@@ -34,10 +35,6 @@ static inline uint64_t zigzag(uint64_t value) {
 
 static inline uint64_t unzigzag(uint64_t value) {
     return value >> 1 ^ -(value & 1);
-}
-
-static inline uint64_t add_saturating(uint64_t a, uint64_t b) {
-    return a + b < a ? UINT64_MAX : a + b;
 }
 
 static inline uint8_t *store_varint(uint8_t *at, uint64_t value) {

@@ -146,7 +146,7 @@ class Text(scripted.TestCase):
             self.assertEqual(len(lines), 6)
             self.assertEqual(len(set(map(display_width, lines))), 1)
             self.assertLessEqual(display_width(lines[0]), columns)
-            self.assertIn("長…", lines[-1])
+            self.assertIn("長…長", lines[-1])
         self.assertIn("長" * 100, self.zoneline("stats", trace).stdout)
 
     def test_only_a_terminal_gets_fewer_rows(self):
