@@ -28,7 +28,7 @@ static struct live_task *create(struct walk *walk, const struct thread *thread, 
     live->task = (struct task){.id = id, .process = thread->process, .track = thread->place.track};
     set_state(live, state, thread->now);
     live->stack.awaited = &walk->processes[thread->process].awaited;
-    live->stack.incomplete = live->told = live->woken = live->named = false;
+    live->stack.incomplete = live->told = live->carried_in = live->woken = live->named = false;
     live->phase_known = true;
     live->left = live->clock = thread->now;
     live->slot = slot;
@@ -37,7 +37,6 @@ static struct live_task *create(struct walk *walk, const struct thread *thread, 
 }
 
 static void remember_told(struct live_task *live) {
-    live->told = true;
     live->told_state = live->task.state;
     live->told_since = live->task.since;
 }
@@ -45,6 +44,7 @@ static void remember_told(struct live_task *live) {
 static void tell(struct walk *walk, struct thread *thread, const struct trace_event *event, struct live_task *live,
                  const struct task *before) {
     if (walk->visitor.task_event && in_window(walk, event->time)) {
+        live->told = true;
         remember_told(live);
         walk->visitor.task_event(walk->visitor.context, event, &live->task, before, current_place(thread));
     }
@@ -61,7 +61,8 @@ static void drop_zones(struct walk *walk, struct live_task *live, int64_t time) 
 /* The visitor hears the last of each task that it has heard of, if need be as of the window's end. */
 static void release(struct walk *walk, struct live_task *live, int64_t time) {
     struct task *task = &live->task;
-    if (walk->visitor.task_event && live->told && live->told_state != TASK_FINISHED && time >= walk->window.from) {
+    bool concerns_window = live->told || (live->carried_in && time >= walk->window.from);
+    if (walk->visitor.task_event && concerns_window && live->told_state != TASK_FINISHED) {
         set_state(live, live->told_state, live->told_since);
         struct task before = *task;
         task->since = time < walk->window.to ? time : walk->window.to;
@@ -249,8 +250,8 @@ void tasks_seed(struct walk *walk, struct thread *thread, uint64_t id) {
     start_running(walk, thread, live);
     live->task.phase = 1;
     live->phase_known = false;
-    if (thread->now <= walk->window.to)
-        remember_told(live);
+    live->carried_in = thread->now <= walk->window.to;
+    remember_told(live);
     thread->place.task = &live->task;
 }
 

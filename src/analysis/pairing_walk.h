@@ -39,6 +39,7 @@ struct live_task {
     enum task_state told_state;
     uint32_t slot;
     bool told, woken;
+    bool carried_in;  /* by a block's stack, before the window ended */
     bool named;       /* if not, an executor's name comes before the one it has */
     bool phase_known; /* a carried stack does not give it */
 };

@@ -6,18 +6,21 @@ static void push(struct trace_stack *stack, int64_t start, uint64_t task, uint32
         stack->excess += !task;
         return;
     }
-    ARRAY_PUSH(stack->frames, (struct trace_frame){start, task, site, task ? stack->innermost_task : 0});
+    ARRAY_PUSH(stack->frames, (struct trace_frame){start, task, site, stack->innermost_task});
     if (task)
         stack->innermost_task = (uint32_t)stack->frames.count;
 }
 
-/* Returns null where the zone is not on this stack: it was too deep, or its task began it in an earlier phase. */
-static const struct trace_frame *pop_zone(struct trace_stack *stack) {
+/* Returns false where the zone is not on this stack: it was too deep, or its task began it in an earlier phase. */
+static bool pop_zone(struct trace_stack *stack) {
     if (stack->excess) {
         stack->excess--;
-        return NULL;
+        return false;
     }
-    return stack->frames.count > stack->innermost_task ? &stack->frames.items[--stack->frames.count] : NULL;
+    if (stack->frames.count == stack->innermost_task)
+        return false;
+    stack->frames.count--;
+    return true;
 }
 
 static void pop_task(struct trace_stack *stack) {
@@ -43,9 +46,10 @@ static void apply(struct trace_stack *stack, uint32_t op, int64_t time, const ui
     case EVENT_END:
     case EVENT_NEXT: {
         bool begins = kind == EVENT_NEXT && stack->frames.count;
-        const struct trace_frame *zone = pop_zone(stack);
-        if (zone && ended)
+        if (pop_zone(stack) && ended) {
+            const struct trace_frame *zone = &stack->frames.items[stack->frames.count];
             ended(context, zone->site, time - zone->start);
+        }
         if (begins)
             push(stack, time, 0, event_op_site(op));
         break;

@@ -32,7 +32,8 @@ static struct builder *with_blocks(void) {
 
 static byte_array contents(const struct builder *builder) {
     byte_array bytes = {0};
-    ARRAY_EXTEND(bytes, (size_t)lseek(builder->fd, 0, SEEK_END));
+    bytes.count = (size_t)lseek(builder->fd, 0, SEEK_END);
+    bytes.items = memory_zeroed(bytes.count, 1);
     assert_int_equal(pread(builder->fd, bytes.items, bytes.count, 0), bytes.count);
     return bytes;
 }
