@@ -3,19 +3,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-void ring_add(struct ring *ring, struct track *track, struct trace_encoded encoded) {
+static void append(struct ring *ring, struct track *track, struct trace_encoded encoded, int64_t first_time,
+                   uint64_t charge) {
     struct ring_block *block = memory_resize(NULL, 1, sizeof *block + encoded.size);
-    /* A block can be all that keeps its track in memory. */
-    uint64_t memory = sizeof *block + encoded.size + (track->ring_blocks ? 0 : sizeof *track);
-    *block = (struct ring_block){NULL, track, track->events.times.items[0],
-                                 track->wire_size > memory ? track->wire_size : memory, encoded.size};
+    *block = (struct ring_block){NULL, track, first_time, charge, encoded.size};
     memcpy(block->bytes, encoded.bytes, encoded.size);
     *(ring->newest ? &ring->newest->newer : &ring->oldest) = block;
     ring->newest = block;
-    ring->charged += block->charge;
-    ring->added += block->charge;
+    ring->charged += charge;
+    ring->added += charge;
     track->holds++;
     track->ring_blocks++;
+}
+
+void ring_add(struct ring *ring, struct track *track, struct trace_encoded block) {
+    /* A block can be all that keeps its track in memory. */
+    uint64_t memory = sizeof(struct ring_block) + block.size + (track->ring_blocks ? 0 : sizeof *track);
+    append(ring, track, block, track->events.times.items[0], track->wire_size > memory ? track->wire_size : memory);
+}
+
+static struct trace_encoded encode_stack(struct trace_encoder *encoder, const struct track *track, int64_t time) {
+    return trace_encode(encoder, track->id, &track->stack, &(struct trace_events){0},
+                        track->time > time ? track->time : time);
+}
+
+/* It is free of charge, or the end of many threads would push out the events that led up to it. */
+void ring_add_ending(struct ring *ring, struct track *track, struct trace_encoder *encoder, int64_t time) {
+    if (track->stack.frames.count || !track->ring_blocks)
+        append(ring, track, encode_stack(encoder, track, time), time, 0);
 }
 
 static void drop_oldest(struct ring *ring) {
@@ -46,8 +61,7 @@ void ring_write(const struct ring *ring, const struct catalog *catalog, int64_t 
     for (size_t i = 0; i < catalog->tracks.count; i++) {
         const struct track *track = catalog->tracks.items[i];
         if (!track->ring_blocks && track->stack.frames.count)
-            trace_output_block(output, trace_encode(encoder, track->id, &track->stack, &(struct trace_events){0},
-                                                    track->time > start ? track->time : start));
+            trace_output_block(output, encode_stack(encoder, track, start));
     }
     trace_encoder_destroy(encoder);
     for (const struct ring_block *block = ring->oldest; block; block = block->newer)

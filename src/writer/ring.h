@@ -23,6 +23,8 @@ struct ring {
 /* The block holds the track's waiting events. It is charged their size as recorded, so that a ring's size stands for a
  * predictable number of events, however well they compress. */
 void ring_add(struct ring *ring, struct track *track, struct trace_encoded block);
+/* Keeps a track that has ended, and what was open on it, for as long as events of that time. */
+void ring_add_ending(struct ring *ring, struct track *track, struct trace_encoder *encoder, int64_t time);
 void ring_trim(struct ring *ring);
 
 /* The time of the oldest event, or `otherwise` if there is none. */

@@ -166,6 +166,11 @@ void store_events(struct store *store, struct track *track, struct trace_encoder
     track->wire_size = 0;
 }
 
+void store_track_ended(struct store *store, struct track *track, struct trace_encoder *encoder) {
+    if (!store->output)
+        ring_add_ending(&store->ring, track, encoder, store->now);
+}
+
 bool store_tidy(struct store *store) {
     catalog_sweep(&store->catalog);
     release_trigger(store);

@@ -53,6 +53,7 @@ void store_want_snapshot(struct store *store, const char *reason, size_t size);
 /* -------------------------------------------------------------------------------------------------------------- */
 
 uint32_t store_own_site(struct store *store, const char *name);
+void store_track_ended(struct store *store, struct track *track, struct trace_encoder *encoder);
 void store_end_trigger_rest(struct store *store);
 void store_describe_run(struct store *store);
 void store_describe_subject(struct store *store, const struct subject *subject);

@@ -80,6 +80,7 @@ bool streams_finish_ended(struct streams *streams, struct drainer *drainer) {
         }
         use_system_name(streams->drain->store, stream);
         drain_track(drainer, stream->track);
+        store_track_ended(streams->drain->store, stream->track, drainer->encoder);
         streams->finished_losses += unrecorded_losses(stream);
         stream_release_chunk(streams->drain, stream);
         give_back_slot(streams, stream->slot_index);
