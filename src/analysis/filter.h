@@ -39,6 +39,10 @@ static inline bool filter_site(const struct filter *filter, uint32_t site) {
     return filter_passes(filter, FILTER_NAME, name) && filter_passes(filter, FILTER_DOMAIN, name);
 }
 
+static inline bool filter_time(const struct filter *filter, int64_t time) {
+    return time >= filter->window.from && time <= filter->window.to;
+}
+
 static inline bool filter_track(const struct filter *filter, uint32_t track) {
     return filter_passes(filter, FILTER_THREAD, track) &&
            filter_passes(filter, FILTER_PROCESS, filter->trace->tracks.items[track].process);

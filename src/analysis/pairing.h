@@ -45,6 +45,11 @@ struct place {
     struct span *zone; /* the innermost open zone of that task, or with no task of the thread; or null */
 };
 
+/* Tells apart the threads and unfinished tasks, and so the stacks of zones, of one walk. */
+static inline uint64_t place_owner(const struct place *place) {
+    return place->task ? (uintptr_t)place->task : (uint64_t)place->track << 1 | 1;
+}
+
 enum mistake {
     MISTAKE_STRAY_END,         /* END or NEXT with no zone open */
     MISTAKE_DATA_OUTSIDE_ZONE, /* text, value, argument or flow with no zone open */
@@ -53,6 +58,9 @@ enum mistake {
     MISTAKE_ENTER_RUNNING_TASK,
     MISTAKE_FINISHED_TASK,
     MISTAKE_TASK_NOT_RUNNING,
+    MISTAKE_UNKNOWN_ADDRESS, /* these three are found by the analyses of memory and locks */
+    MISTAKE_LIVE_ADDRESS,
+    MISTAKE_LOCK_NOT_HELD,
     MISTAKE_COUNT
 };
 

@@ -14,6 +14,9 @@ static const struct {
     [MISTAKE_ENTER_RUNNING_TASK] = {"enter_running_task", "entered a running task"},
     [MISTAKE_FINISHED_TASK] = {"finished_task", "used a finished task"},
     [MISTAKE_TASK_NOT_RUNNING] = {"task_not_running", "left a task that did not run there"},
+    [MISTAKE_UNKNOWN_ADDRESS] = {"unknown_address", "freed an unknown address"},
+    [MISTAKE_LIVE_ADDRESS] = {"live_address", "allocated an address that was live"},
+    [MISTAKE_LOCK_NOT_HELD] = {"lock_not_held", "released a lock that was not held"},
 };
 
 const char *mistake_key(enum mistake mistake) {
