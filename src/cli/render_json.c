@@ -15,23 +15,30 @@ struct json_output {
     const char *line_break; /* goes before the next token but a comma, which gives each row a line */
 };
 
+/* yajl escapes only the controls of ASCII. */
+static void print_on_terminal(const char *text, const char *end) {
+    while (text < end) {
+        int32_t character;
+        size_t size = terminal_next(text, end, &character);
+        if (terminal_is_control(character))
+            printf("\\u%04x", (unsigned)character);
+        else
+            fwrite(text, 1, size, stdout);
+        text += size;
+    }
+}
+
 static void print(void *context, const char *text, size_t size) {
     struct json_output *output = context;
     if (output->line_break && !(size == 1 && *text == ',')) {
         fputs(output->line_break, stdout);
         output->line_break = NULL;
     }
-    /* yajl escapes only the controls of ASCII. */
-    for (const char *end = text + size; output->on_terminal && text < end;) {
-        int32_t character;
-        size_t step = terminal_next(text, end, &character);
-        if (terminal_is_control(character))
-            printf("\\u%04x", (unsigned)character);
-        else
-            fwrite(text, 1, step, stdout);
-        text += step;
-    }
-    if (!output->on_terminal)
+    if (output->on_terminal)
+        print_on_terminal(text, text + size);
+    else if (size == 1) /* most calls bring one quote, colon or comma */
+        putchar_unlocked(*text);
+    else
         fwrite_unlocked(text, 1, size, stdout);
 }
 

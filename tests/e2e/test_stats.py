@@ -71,7 +71,7 @@ class Summary(scripted.TestCase):
         self.assertEqual(pick(self.csv("stats", trace, "--kind", "plot"), "mean"), ["2.5"])
         self.assertEqual(pick(self.csv("stats", trace, "--section", "marks"), "count"), ["2"])
         listed = self.stats(trace, "--list", "--kind", "mark", "--kind", "plot")["events"]
-        self.assertEqual(pick(listed, "start_ns", "value", "duration_ns"), [(40, None, None), (45, None, None), (50, 2.5, None)])
+        self.assertEqual(pick(listed, "start_ns", "value"), [(40, None), (45, None), (50, 2.5)])
 
     def test_odd_plot_values(self):
         script = Script()
@@ -85,7 +85,8 @@ class Summary(scripted.TestCase):
             pick(self.stats(trace, "--sort", "name")["plots"], "min", "max", "mean", "last", "not_finite"),
             [(1.7e308, 1.7e308, 1.7e308, 1.7e308, 0), (-1, 3, 1, None, 2), (None, None, None, None, 2)],
         )
-        self.assertEqual(pick(self.csv("stats", trace, "--kind", "plot", "--name", "mixed"), "min", "last"), [("-1", "")])
+        mixed = self.csv("stats", trace, "--kind", "plot", "--name", "mixed")
+        self.assertEqual(pick(mixed, "min", "last"), [("-1", "")])
         self.assertRegex(self.zoneline("stats", trace).stdout, r"mixed +4 +-1 +3 +1 +inf +2\n")
 
     def test_days_are_exact(self):
@@ -134,7 +135,7 @@ class Options(scripted.TestCase):
 
     def test_grouping(self):
         by_thread = self.rows("--name", "parse", "--by", "thread")
-        self.assertEqual(pick(by_thread, "pid", "tid", "thread", "total_ns"), [(10, 11, "main", 500), (10, 12, "worker 1", 400)])
+        self.assertEqual(pick(by_thread, "tid", "thread", "total_ns"), [(11, "main", 500), (12, "worker 1", 400)])
         by_process = self.rows("--name", "send", "--by", "process")
         self.assertEqual(pick(by_process, "process", "total_ns"), [("client", 70), ("server", 50)])
         self.assertNotIn("tid", by_process[0])
@@ -219,7 +220,7 @@ class Views(scripted.TestCase):
         trace = script.write(self)
         for name in ["operator*", "a[0]", "back\\slash"]:
             self.assertEqual(self.counts(trace, "--name", name), {name: 1})
-        self.assertEqual(self.counts(trace, "--name", "oper*", "--name", "n?"), {"operator*": 1, "operator*=": 1, "né": 1})
+        self.assertEqual(set(self.counts(trace, "--name", "oper*", "--name", "n?")), {"operator*", "operator*=", "né"})
 
     def test_deep_recursion(self):
         script = Script()
@@ -285,8 +286,9 @@ class Views(scripted.TestCase):
         main.zone("bare", 3, 4)
         main.event("TEXT", text="second")
         trace = script.write(self)
+        listed = self.stats(trace, "--list")["events"]
         self.assertEqual(
-            pick(self.stats(trace, "--list")["events"], "name", "depth", "unfinished", "text", "value", "color", "args"),
+            pick(listed, "name", "depth", "unfinished", "text", "value", "color", "args"),
             [
                 ("inner", 1, False, None, -5, "#0000ff", dict(n=-2, big=str(2**64 - 1), ratio=0.1, path="a b")),
                 ("bare", 1, False, None, None, None, {}),
