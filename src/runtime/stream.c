@@ -151,10 +151,11 @@ bool zl_stream_advance(struct thread *thread) {
     struct emission stall = {.operands = {(uint64_t)waited + stream->unrecorded_stall}};
     struct emission loss = {.operands = {stream->lost_events, stream->lost_tasks, stream->lost_ends}};
     stream->failed_at = stream->unrecorded_stall = stream->lost_events = stream->lost_tasks = stream->lost_ends = 0;
-    if (loss.operands[0])
-        zl_stream_emit(thread, EVENT_LOSS, &loss);
+    /* Readers count a stall back only to the event before it, so it goes first. */
     if (stall.operands[0])
         zl_stream_emit(thread, EVENT_STALL, &stall);
+    if (loss.operands[0])
+        zl_stream_emit(thread, EVENT_LOSS, &loss);
     return true;
 }
 
