@@ -7,6 +7,7 @@ endif()
 # Each entry is "library:header:Debian package".
 set(tool_libraries
   zstd:zstd.h:libzstd-dev
+  z:zlib.h:zlib1g-dev
   xxhash:xxhash.h:libxxhash-dev
   yajl:yajl/yajl_gen.h:libyajl-dev
   popt:popt.h:libpopt-dev
@@ -40,7 +41,7 @@ elseif(missing_packages)
                       "To build the runtime alone, configure with -DZONELINE_BUILD_TOOLS=OFF.")
 endif()
 
-set(core_patterns base trace analysis writer os os/tools)
+set(core_patterns base trace analysis convert writer os os/tools)
 list(TRANSFORM core_patterns REPLACE ".+" "src/\\0/*.c")
 file(GLOB core_sources CONFIGURE_DEPENDS ${core_patterns})
 add_library(zoneline_core STATIC ${core_sources})

@@ -8,7 +8,7 @@
 static void *checked(void *memory) {
     if (!memory) {
         fputs("zoneline: out of memory\n", stderr);
-        _Exit(2);
+        quick_exit(2);
     }
     return memory;
 }
