@@ -3,7 +3,7 @@
 #     make            the library and the zoneline command, in build/lib and build/bin
 #     make demo       record an example and print its statistics (FOLDER=... chooses what it compresses)
 #     make test       every test (TESTS=regex chooses some)
-#     make lint       clang-format and clang-tidy (FILES=... chooses some)
+#     make lint       clang-format, clang-tidy and ESLint (FILES=... chooses some)
 #     make fuzz       each fuzzer for FUZZ_SECONDS, built with Clang in build-fuzz
 #     make bench      the benchmarks (BENCH=--help lists their options)
 #     make install    into PREFIX
@@ -52,6 +52,8 @@ test: configure
 lint:
 	$(call need,test lint)
 	$(call configure,$(BUILD),-DZONELINE_BUILD_TESTS=ON)
+	@[ node_modules/.package-lock.json -nt package-lock.json ] || [ "$(PACKAGES)" = no ] || \
+		npm ci --ignore-scripts --no-audit --no-fund
 	@BUILD="$(abspath $(BUILD))" scripts/lint $(FILES)
 
 fuzz: fuzz_flags := -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DZONELINE_SANITIZE=address,undefined

@@ -30,7 +30,7 @@ class Packages(support.TestCase):
     def test_it_says_what_is_missing_and_then_installs_only_that(self):
         lines = self.install("build", "test", missing="libzstd-dev g++").splitlines()
         self.assertEqual(lines[0], "Installing missing packages with apt-get: libzstd-dev g++")
-        self.assertRegex(lines[-1], r"^called: apt-get install .*=\d+ libzstd-dev g\+\+$")
+        self.assertRegex(lines[2], r"^called: apt-get install .*=\d+ libzstd-dev g\+\+$")
 
     def test_other_users_go_through_sudo(self):
         self.assertRegex(self.install("build", user=1000, missing="cmake"), "called: sudo .*apt-get install .* cmake")
@@ -40,6 +40,8 @@ class Packages(support.TestCase):
     def test_conda_packages_come_from_conda_forge_or_are_skipped(self):
         self.assertRegex(self.install("bench", tools=["apt-get", "mamba"]), "mamba create .* -c conda-forge tracy")
         self.assertRegex(self.install("bench"), "skipped: tracy")
+        bare = self.install("test", tools=["apt-get", "mamba"])
+        self.assertRegex(bare, "mamba create .* conda-bare .*--no-deps -c conda-forge .*viztracer")
 
     def test_every_package_that_cmake_asks_for_is_listed(self):
         words = (support.SOURCE / "cmake" / "tools.cmake").read_text().replace(":", " ").replace(")", " ").split()
