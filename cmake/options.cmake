@@ -18,6 +18,7 @@ option(ZONELINE_INSTALL "Add install rules" ${zoneline_top_level})
 option(ZONELINE_WERROR "Treat compiler warnings as errors" OFF)
 set(ZONELINE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 set(ZONELINE_DEFAULT_SAMPLE 1 CACHE STRING "Record one task in this many, unless ZONELINE_SAMPLE says otherwise")
+set(ZONELINE_DEFAULT_BACKENDS "" CACHE STRING "Start these backends, unless ZONELINE_BACKENDS says otherwise")
 
 if(NOT ZONELINE_DEFAULT_SAMPLE MATCHES "^[1-9][0-9]*$" OR ZONELINE_DEFAULT_SAMPLE GREATER 4294967295)
   message(FATAL_ERROR "ZONELINE_DEFAULT_SAMPLE must be a whole number from 1 to 4294967295, "

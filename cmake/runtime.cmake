@@ -17,6 +17,9 @@ function(zoneline_compile_as_runtime target)
     ZONELINE_ENABLE
     ZONELINE_BUILT_WRITER="${zoneline_bin_dir}/zoneline"
     ZONELINE_INSTALLED_WRITER="${CMAKE_INSTALL_FULL_BINDIR}/zoneline"
+    ZONELINE_BUILT_PLUGINS="${zoneline_lib_dir}/zoneline"
+    ZONELINE_INSTALLED_PLUGINS="${CMAKE_INSTALL_FULL_LIBDIR}/zoneline"
+    ZONELINE_DEFAULT_BACKENDS="${ZONELINE_DEFAULT_BACKENDS}"
     ZONELINE_DEFAULT_SAMPLE=${ZONELINE_DEFAULT_SAMPLE})
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 endfunction()

@@ -73,7 +73,7 @@ ZL_I_BEGIN_API
 ZL_API zl_site *zl_site_create(zl_str domain, zl_str name, zl_str function, zl_str file, uint32_t line, uint32_t color)
     ZL_I_OFF(ZL_I_NULL);
 
-/* Nonzero while annotations are being recorded, paused or not. */
+/* Nonzero while annotations go to a recording or a backend, paused or not; 0 inside a backend. */
 ZL_API int zl_active(void) ZL_I_OFF(0);
 
 /* Zones nest per thread or task. Every zl_begin needs its zl_end, recorded or not. */
@@ -147,6 +147,8 @@ ZL_API void zl_stop(void) ZL_I_OFF();
 ZL_API void zl_pause(void) ZL_I_OFF();
 ZL_API void zl_resume(void) ZL_I_OFF();
 ZL_API void zl_snapshot(zl_str reason) ZL_I_OFF();
+/* Starts the backends in a list like that of ZONELINE_BACKENDS. Returns 0, or -1 if one could not start. */
+ZL_API int zl_backends(zl_str list) ZL_I_OFF(-1);
 /* Does now all that this thread's annotations could later allocate or fault for. */
 ZL_API void zl_thread_prepare(void) ZL_I_OFF();
 

@@ -211,6 +211,7 @@ ZL_DOMAIN(zl_default_domain, "");
 #define ZL_PAUSE() ZL_I_KEEP(zl_pause())
 #define ZL_RESUME() ZL_I_KEEP(zl_resume())
 #define ZL_SNAPSHOT(...) ZL_I_DO(ZL_I_ENABLED, zl_snapshot(ZL_I_STR(__VA_ARGS__)))
+#define ZL_BACKENDS(...) ZL_I_KEEP((void)zl_backends(ZL_I_STR(__VA_ARGS__)))
 #define ZL_THREAD_PREPARE() ZL_I_KEEP(zl_thread_prepare())
 
 #endif

@@ -86,6 +86,7 @@ void zl_os_on_exit(void (*handler)(int status, void *unused));
  * Returns its exit status, or -1 if it could not run, was killed or took too long. */
 int zl_os_run_unseen(char *const arguments[], const char *const unset[], int64_t timeout);
 bool zl_os_is_program(const char *path);
+bool zl_os_file_exists(const char *path);
 
 /* modules.c. A module is the executable or a shared object. */
 
@@ -98,8 +99,12 @@ bool zl_os_is_program(const char *path);
 
 /* The first such variable of that version that is not null. */
 void *zl_os_find_published(uint32_t version);
-/* Keeps this module loaded for good. */
-void zl_os_pin_module(void);
+/* Whether a module has a note with this text, as ZL_LINKED_BACKEND makes. */
+bool zl_os_has_note(const char *text);
+/* Keeps the module that holds that address loaded for good. */
+void zl_os_pin_module_of(const void *address);
+/* Loads a module for good. Returns null, and sets `cause`, if it cannot or the symbol is missing. It uses the heap. */
+void *zl_os_load_symbol(const char *path, const char *symbol, const char **cause);
 bool zl_os_module_folder(char *path, size_t size);
 
 #endif

@@ -86,3 +86,7 @@ bool zl_os_is_program(const char *path) {
     struct stat facts;
     return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && access(path, X_OK) == 0;
 }
+
+bool zl_os_file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}

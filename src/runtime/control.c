@@ -61,10 +61,13 @@ void zl_stop(void) {
 }
 
 /* Readers learn from these events that annotations are missing on purpose. */
-static void switched(struct thread *thread, bool on) {
+static void switched(struct thread *thread, bool on, bool whole_process) {
+    enum event_kind kind = on ? EVENT_RESUME : EVENT_PAUSE;
     zl_process_announce_change();
-    if (thread->recording)
-        zl_stream_emit(thread, on ? EVENT_RESUME : EVENT_PAUSE, &(struct emission){0});
+    if (whole_process && thread->backends)
+        zl_stream_emit(thread, kind, &(struct emission){0});
+    else if (thread->recording)
+        zl_stream_write(thread, kind, &(struct emission){0});
 }
 
 static void set_paused(bool paused) {
@@ -74,7 +77,7 @@ static void set_paused(bool paused) {
         return;
     if (zl_process->paused != paused) {
         zl_process->paused = paused;
-        switched(thread, !paused);
+        switched(thread, !paused, true);
     }
     zl_thread_unlock(thread);
 }
@@ -93,7 +96,7 @@ void zl_domain_enable(zl_str domain, int enabled) {
     if (!thread)
         return;
     if (zl_domains_switch(domain, enabled != 0))
-        switched(thread, enabled != 0);
+        switched(thread, enabled != 0, false);
     zl_thread_unlock(thread);
 }
 
@@ -108,15 +111,11 @@ void zl_sample_tasks(uint32_t one_in) {
     zl_thread_unlock(thread);
 }
 
-void zl_snapshot(zl_str reason) {
-    KEEP_ERRNO;
-    struct thread *thread = thread_enter();
-    if (!thread)
-        return;
+static void snapshot(struct thread *thread, zl_str reason) {
     struct recording *recording = thread->recording;
     struct session *session = recording->session;
     /* With the buffer full the request goes round it, as one from outside does. */
-    if (!zl_stream_emit(thread, WIRE_SNAPSHOT, &(struct emission){.text = reason})) {
+    if (!zl_stream_write(thread, WIRE_SNAPSHOT, &(struct emission){.text = reason})) {
         session->snapshot_reason[zl_text_copy(session->snapshot_reason, reason, SESSION_NOTE_SIZE - 1)] = '\0';
         session->snapshot.asked++;
     }
@@ -124,6 +123,15 @@ void zl_snapshot(zl_str reason) {
         zl_recording_ring_bell(recording);
     else
         zl_recording_flush(recording);
+}
+
+void zl_snapshot(zl_str reason) {
+    KEEP_ERRNO;
+    struct thread *thread = thread_enter();
+    if (!thread)
+        return;
+    if (thread->recording)
+        snapshot(thread, reason);
     thread_leave(thread);
 }
 

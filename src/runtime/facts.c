@@ -5,7 +5,7 @@
 struct fact {
     struct fact *next;
     struct kept_text key, value;
-    uint32_t sent_to; /* a recording's serial */
+    uint32_t sent_to; /* the process's audience */
 };
 
 static zl_str as_str(const struct kept_text *kept) {
@@ -31,12 +31,12 @@ static bool send_name(struct thread *thread, enum wire_kind kind, const struct k
 
 static bool send_process_facts(struct thread *thread) {
     for (struct fact *fact = zl_process->facts; fact; fact = fact->next) {
-        if (fact->sent_to == thread->recording->serial)
+        if (fact->sent_to == thread->audience)
             continue;
         if (!zl_stream_emit(thread, WIRE_INFO,
                             &(struct emission){.name = as_str(&fact->key), .text = as_str(&fact->value)}))
             return false;
-        fact->sent_to = thread->recording->serial;
+        fact->sent_to = thread->audience;
     }
     return send_name(thread, WIRE_PROCESS_NAME, &zl_process->name);
 }
@@ -45,8 +45,8 @@ void zl_facts_send(struct thread *thread) {
     if (!thread->names_sent)
         thread->names_sent = send_name(thread, WIRE_THREAD_NAME, &thread->name) &&
                              send_name(thread, WIRE_EXECUTOR_NAME, &thread->executor);
-    if (!thread->recording->facts_sent)
-        thread->recording->facts_sent = send_process_facts(thread);
+    if (zl_process->facts_sent_to != thread->audience && send_process_facts(thread))
+        zl_process->facts_sent_to = thread->audience;
 }
 
 static void name_thread(zl_str name, bool executor) {
@@ -68,8 +68,7 @@ void zl_executor_name(zl_str name) {
 }
 
 static void send_process_facts_again(struct thread *thread) {
-    if (thread->recording)
-        thread->recording->facts_sent = false;
+    zl_process->facts_sent_to = 0;
     zl_thread_unlock(thread);
 }
 

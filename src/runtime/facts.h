@@ -4,7 +4,7 @@
 
 #include "runtime/thread.h"
 
-/* Sends what the thread's recording has not had yet. Needs the lock. */
+/* Sends what the recording and the backends have not had yet. Needs the lock. */
 void zl_facts_send(struct thread *thread);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "runtime/backends.h"
 #include "runtime/domains.h"
 #include "runtime/thread.h"
 
@@ -40,6 +41,8 @@ void zl_lifecycle_settle(void) {
     struct process *process = zl_process;
     if (!process->unforked->settled) {
         process->unforked->settled = true;
+        process->backends_running = 0;
+        process->audience++;
         forget_doorbell();
         if (process->attachable)
             open_doorbell();
@@ -48,11 +51,11 @@ void zl_lifecycle_settle(void) {
     if (process->recording && zl_recording_over(process->recording))
         zl_recording_leave();
     struct doorbell *doorbell = process->doorbell;
-    if (doorbell && doorbell->rings != process->rings_answered) {
+    if (doorbell && process_doorbell_rung()) {
         process->rings_answered = doorbell->rings;
         zl_recording_join(doorbell->segment, doorbell->key, true, true);
     }
-    if (!process->recording)
+    if (!process_awake())
         zl_process_announce_change();
     __atomic_store_n(&zl_hook_v1.state, process->state, __ATOMIC_RELEASE);
 }
@@ -138,7 +141,7 @@ static bool become_first_copy(void) {
     process->unforked->lock = 1;
     process->state = &process->unforked->state;
     process->thread_offset = (char *)&anchor - (char *)zl_i_this_thread();
-    zl_os_pin_module();
+    zl_os_pin_module_of(process);
     pthread_atfork(NULL, NULL, after_fork);
     zl_os_on_exit(at_exit);
 
@@ -154,6 +157,7 @@ static bool become_first_copy(void) {
     zl_lifecycle_settle();
     zl_process_unlock();
     zl_i_set_gate(&anchor.fast, GATE_CLOSED);
+    zl_backends_start_defaults();
     return true;
 }
 

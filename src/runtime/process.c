@@ -41,11 +41,17 @@ void *zl_process_allocate(size_t size) {
     return (char *)arena + arena->used - size;
 }
 
+void zl_process_gain_audience(void) {
+    zl_process->era += !process_awake();
+    zl_process->audience++;
+    zl_process->zones_may_be_open = true;
+}
+
 void zl_process_announce_change(void) {
     struct process *process = zl_process;
     struct doorbell *doorbell = process->doorbell;
     uint32_t *word = &process->unforked->state, state = process->zones_may_be_open ? STATE_DORMANT : STATE_UNTOUCHED;
-    if (process->recording) {
+    if (process_awake()) {
         if ((process->generation += STATE_STEP) == STATE_STALE)
             process->generation = STATE_STEP;
         state = process->generation | (process->paused ? STATE_PAUSED : 0);
@@ -57,7 +63,7 @@ void zl_process_announce_change(void) {
     if (before && before != word)
         __atomic_store_n(before, STATE_STALE, __ATOMIC_SEQ_CST);
     /* A recorder may have rung just before the store above. */
-    if (doorbell && word == &doorbell->state && doorbell->rings != process->rings_answered)
+    if (!process_awake() && process_doorbell_rung())
         __atomic_store_n(word, STATE_STALE, __ATOMIC_SEQ_CST);
     __atomic_store_n(&zl_hook_v1.state, word, __ATOMIC_RELEASE);
 }

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <zoneline/backend.h>
 #include <zoneline/detail/fast_path.h>
 
 #include "os/os.h"
@@ -41,6 +42,8 @@ struct kept_text {
 };
 
 #define TASK_PAGES 4096u
+#define MADE_PAGES 1024u
+#define MAX_BACKENDS 8
 
 struct process {
     struct unforked {
@@ -62,6 +65,19 @@ struct process {
     bool zones_may_be_open; /* before the next recording joins */
     char *session_variable;
 
+    struct running_backend {
+        const char *name;
+        void *context;
+        void (*event)(void *context, const zl_event *event);
+    } backends[MAX_BACKENDS];
+    uint32_t backends_claimed;
+    uint32_t backends_running; /* a bit for each */
+    struct backend_name *backend_names;
+    /* Rises when the process wakes from dormancy, in which threads do not follow what is open. Never 0 once it has. */
+    uint32_t era;
+    _Atomic uint32_t audience; /* rises with each recording or backend that begins, or recording that ends */
+    uint32_t facts_sent_to;
+
     bool attachable;
     struct doorbell *doorbell;
     _Atomic uint32_t rings_answered;
@@ -71,7 +87,8 @@ struct process {
     _Atomic uint32_t sample_rate, sample_seed;
     struct kept_text name;
     struct fact *facts;
-    struct made_site **made_sites;
+    struct made_site **made_sites, **made_pages[MADE_PAGES];
+    uint32_t made_count;
 
     _Atomic uint64_t ids_issued;
     struct task_record *_Atomic task_pages[TASK_PAGES];
@@ -89,10 +106,22 @@ extern __attribute__((visibility("hidden"))) struct process *zl_process;
 void zl_process_lock(void);
 void zl_process_unlock(void);
 
+static inline bool process_doorbell_rung(void) {
+    const struct doorbell *doorbell = zl_process->doorbell;
+    return doorbell && doorbell->rings != zl_process->rings_answered;
+}
+
 /* The rest need the lock. */
 
 /* Zeroed memory that is never freed; null if there is none. */
 void *zl_process_allocate(size_t size);
+
+static inline bool process_awake(void) {
+    return zl_process->recording || zl_process->backends_running;
+}
+
+/* Call it just before a recording or backend is added. */
+void zl_process_gain_audience(void);
 
 /* Makes every site and thread look at the process again. */
 void zl_process_announce_change(void);

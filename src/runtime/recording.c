@@ -85,7 +85,7 @@ static bool enrol(const struct recording *base, bool late) {
         process->doorbell->segment = recording->segment;
         process->doorbell->key = recording->settings.key;
     }
-    process->zones_may_be_open = true;
+    zl_process_gain_audience();
     process->recording = recording;
     zl_process_announce_change();
     return true;
@@ -164,6 +164,7 @@ void zl_recording_rejoin_after_fork(void) {
 
 void zl_recording_leave(void) {
     struct recording *recording = atomic_exchange(&zl_process->recording, NULL);
+    zl_process->audience++;
     zl_process_announce_change();
     zl_recording_report_failure(recording);
     if (zl_process->session_variable)

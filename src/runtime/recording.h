@@ -18,7 +18,6 @@ struct recording {
     _Atomic uint32_t usable_chunks; /* the rest are inaccessible, so that mlockall and core dumps pass them by */
     _Atomic uint64_t stuck_at;      /* one more than the progress at which a thread ran out of patience */
     _Atomic bool writer_gone;
-    bool facts_sent;
     bool parents;   /* belongs to the process that this one was forked from */
     uint32_t users; /* the process, and each thread that has not moved on: the last one unmaps the session */
     struct recording *next_spare;

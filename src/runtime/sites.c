@@ -3,6 +3,7 @@
 #include "runtime/sites.h"
 
 #include "runtime/domains.h"
+#include "runtime/made_sites.h"
 
 #define MAX_PROBES 64
 #define FULL UINT32_MAX
@@ -49,10 +50,17 @@ static zl_str from_chars(const char *text) {
     return (zl_str){text, text ? strlen(text) : 0};
 }
 
-static uint32_t put_site(struct session *session, const zl_site *site, zl_str domain) {
-    struct wire_site entry = {
-        put(session, from_chars(site->name)),     put(session, domain), put(session, from_chars(site->file)),
-        put(session, from_chars(site->function)), site->line,           site->color};
+static zl_str domain_of(const zl_site *site) {
+    return from_chars(site->domain ? site->domain->name : NULL);
+}
+
+static uint32_t put_site(struct session *session, const zl_site *site) {
+    struct wire_site entry = {put(session, from_chars(site->name)),
+                              put(session, domain_of(site)),
+                              put(session, from_chars(site->file)),
+                              put(session, from_chars(site->function)),
+                              site->line,
+                              site->color};
     if (entry.name == FULL || entry.domain == FULL || entry.file == FULL || entry.function == FULL)
         return 0;
     uint32_t id = put(session, (zl_str){(const char *)&entry, sizeof entry});
@@ -60,16 +68,29 @@ static uint32_t put_site(struct session *session, const zl_site *site, zl_str do
 }
 
 /* cache[1] keeps the id with its recording's serial, so that switching a domain costs no second look-up. */
-uint64_t zl_site_resolve(const struct thread *thread, zl_site *site) {
-    const struct recording *recording = thread->recording;
-    zl_str domain = from_chars(site->domain ? site->domain->name : NULL);
-    bool enabled = zl_domains_enabled(domain);
+uint32_t zl_site_in_recording(const struct recording *recording, zl_site *site) {
     uint64_t known = __atomic_load_n(&site->cache[1], __ATOMIC_ACQUIRE);
     if (known >> 32 != recording->serial) {
-        known = (uint64_t)recording->serial << 32 | put_site(recording->session, site, domain);
+        known = (uint64_t)recording->serial << 32 | put_site(recording->session, site);
         __atomic_store_n(&site->cache[1], known, __ATOMIC_RELEASE);
     }
-    uint32_t id = (uint32_t)known, state = thread->state & ~(uint32_t)STATE_PAUSED;
+    return (uint32_t)known;
+}
+
+static uint32_t made_twin(const zl_site *site) {
+    KEEP_ERRNO;
+    const zl_str parts[SITE_PARTS] = {domain_of(site), from_chars(site->name), from_chars(site->function),
+                                      from_chars(site->file)};
+    zl_process_lock();
+    const struct made_site *made = zl_made_site(parts, site->line, site->color);
+    zl_process_unlock();
+    return made ? made->id : 0;
+}
+
+uint64_t zl_site_resolve(const struct thread *thread, zl_site *site) {
+    bool enabled = zl_domains_enabled(domain_of(site));
+    uint32_t id = thread->backends ? made_twin(site) : zl_site_in_recording(thread->recording, site);
+    uint32_t state = thread->state & ~(uint32_t)STATE_PAUSED;
     uint64_t cached = (uint64_t)event_op(0, id) << 32 | state | (enabled ? 0 : SITE_OFF);
     if (id && state != STATE_STALE)
         __atomic_store_n(&site->cache[0], cached, __ATOMIC_RELEASE);

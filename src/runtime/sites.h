@@ -15,6 +15,8 @@ struct site_use {
 /* Stands in for a null site, and so for the default domain. */
 extern __attribute__((visibility("hidden"))) zl_site zl_plain_site;
 
+/* 0 if the dictionary is full. */
+uint32_t zl_site_in_recording(const struct recording *recording, zl_site *site);
 uint64_t zl_site_resolve(const struct thread *thread, zl_site *site);
 
 ALWAYS_INLINE struct site_use site_use(const struct thread *thread, zl_site *site) {

@@ -37,7 +37,7 @@ void zl_stream_count_lost(struct thread *thread, uint64_t events) {
     if (stream->slot) {
         stream->lost_events += events;
         atomic_fetch_add_explicit(&stream->slot->lost_events, events, memory_order_relaxed);
-    } else {
+    } else if (thread->recording) {
         thread->recording->session->lost_events += events;
     }
 }
@@ -153,14 +153,18 @@ bool zl_stream_advance(struct thread *thread) {
     stream->failed_at = stream->unrecorded_stall = stream->lost_events = stream->lost_tasks = stream->lost_ends = 0;
     /* Readers count a stall back only to the event before it, so it goes first. */
     if (stall.operands[0])
-        zl_stream_emit(thread, EVENT_STALL, &stall);
+        zl_stream_write(thread, EVENT_STALL, &stall);
     if (loss.operands[0])
-        zl_stream_emit(thread, EVENT_LOSS, &loss);
+        zl_stream_write(thread, EVENT_LOSS, &loss);
     return true;
 }
 
+bool zl_stream_write(struct thread *thread, unsigned kind, const struct emission *event) {
+    return stream_write(thread, kind, *event);
+}
+
 bool zl_stream_emit(struct thread *thread, unsigned kind, const struct emission *event) {
-    return stream_emit(thread, kind, *event);
+    return thread->backends ? zl_forward(thread, kind, event) : zl_stream_write(thread, kind, event);
 }
 
 size_t zl_text_cut(zl_str text, size_t limit) {
@@ -181,18 +185,18 @@ size_t zl_text_copy(char *to, zl_str text, size_t limit) {
     return size + ELLIPSIS_SIZE;
 }
 
-bool zl_stream_emit_long(struct thread *thread, unsigned kind, struct emission event) {
+bool zl_stream_write_long(struct thread *thread, unsigned kind, struct emission event) {
     zl_str rest = event.text;
     bool cut = rest.size > EVENT_MAX_TEXT;
     if (cut)
         rest.size = zl_text_cut(rest, EVENT_MAX_TEXT);
     while (rest.size) {
         struct emission piece = {.text = {rest.data, rest.size < WIRE_MAX_PIECE ? rest.size : WIRE_MAX_PIECE}};
-        if (!zl_stream_emit(thread, WIRE_PIECE, &piece))
+        if (!zl_stream_write(thread, WIRE_PIECE, &piece))
             return false;
         rest.data += piece.text.size;
         rest.size -= piece.text.size;
     }
     event.text = (zl_str){ELLIPSIS, cut ? ELLIPSIS_SIZE : 0};
-    return zl_stream_emit(thread, kind, &event);
+    return zl_stream_write(thread, kind, &event);
 }

@@ -38,7 +38,7 @@ void zl_stream_end(struct thread *thread);
 bool zl_stream_advance(struct thread *thread);
 void zl_stream_count_lost(struct thread *thread, uint64_t events);
 uint64_t *zl_stream_enter_epoch(struct thread *thread, uint64_t *at, uint64_t ticks);
-bool zl_stream_emit_long(struct thread *thread, unsigned kind, struct emission event);
+bool zl_stream_write_long(struct thread *thread, unsigned kind, struct emission event);
 
 /* Returns the longest start of the text that, with an ellipsis, fits the limit and splits no character. */
 size_t zl_text_cut(zl_str text, size_t limit);
@@ -62,13 +62,13 @@ ALWAYS_INLINE void copy_bytes(char *to, const char *from, size_t size) {
 }
 
 /* Returns false if the event was dropped, which is counted. With a constant kind this folds to a few stores. */
-ALWAYS_INLINE bool stream_emit(struct thread *thread, unsigned kind, struct emission event) {
+ALWAYS_INLINE bool stream_write(struct thread *thread, unsigned kind, struct emission event) {
     struct stream *stream = &thread->stream;
     struct event_shape shape = wire_shape(kind);
     bool named = event.name.data != NULL, sized = named || shape.traits & EVENT_HAS_TEXT;
     size_t name_size = named ? event.name.size : 0;
     if (UNLIKELY(event.text.size > WIRE_MAX_PIECE))
-        return zl_stream_emit_long(thread, kind, event);
+        return zl_stream_write_long(thread, kind, event);
     bool cut = name_size > EVENT_MAX_NAME;
     size_t bytes = (cut ? EVENT_MAX_NAME : name_size) + event.text.size;
     size_t words = 2 + shape.operands + (sized ? 1 + wire_words(bytes) : 0);
@@ -105,7 +105,19 @@ ALWAYS_INLINE bool stream_emit(struct thread *thread, unsigned kind, struct emis
     return true;
 }
 
-/* The same without inlining, for what is rare. */
+bool zl_forward(struct thread *thread, unsigned kind, const struct emission *emission);
+void zl_forward_thread_exit(struct thread *thread);
+
+/* The same, and to the backends too. */
+ALWAYS_INLINE bool stream_emit(struct thread *thread, unsigned kind, struct emission event) {
+    if (LIKELY(!thread->backends))
+        return stream_write(thread, kind, event);
+    struct emission forwarded = event;
+    return zl_forward(thread, kind, &forwarded);
+}
+
+/* Both without inlining, for what is rare. */
+bool zl_stream_write(struct thread *thread, unsigned kind, const struct emission *event);
 bool zl_stream_emit(struct thread *thread, unsigned kind, const struct emission *event);
 
 #endif

@@ -17,9 +17,9 @@
 struct task_record {
     _Alignas(64) _Atomic uint64_t status; /* the generation, in a handle's position */
     _Atomic uint64_t id;
-    _Atomic uint32_t shown_in; /* the serial of the recording that has its creation */
+    _Atomic uint32_t shown_in; /* the era in which its creation was emitted */
     _Atomic bool lost;         /* an event of it was dropped, so the rest cannot be placed */
-    uint32_t used_in;          /* the serial of the recording that `skips` and `status` are true for */
+    uint32_t used_in;          /* the era that `skips` and `status` are true for */
     uint32_t site;
     uint64_t phase;
     uint64_t ticks; /* when it was created, entered or left */

@@ -49,7 +49,7 @@ ALWAYS_INLINE bool sampled(struct thread *thread) {
 ALWAYS_INLINE void show(struct thread *thread, struct task_record *record, enum event_kind kind, zl_str name) {
     struct emission creation = {.site = record->site, .name = name, .operands = {RELAXED(record->id)}};
     SET_RELAXED(record->lost, !stream_emit(thread, kind, creation));
-    SET_RELAXED(record->shown_in, thread->recording->serial);
+    SET_RELAXED(record->shown_in, thread->era);
     record->ticks = thread->stream.ticks;
 }
 
@@ -68,7 +68,7 @@ static __attribute__((noinline)) uint64_t create_kept(struct thread *thread, enu
     SET_RELAXED(record->id, thread_new_id(thread));
     SET_RELAXED(record->shown_in, 0);
     SET_RELAXED(record->lost, false);
-    record->used_in = thread->recording->serial;
+    record->used_in = thread->era;
     record->site = use.id;
     record->phase = record->inner = record->skips.depth = 0;
     if (LIKELY(!(thread->state & STATE_PAUSED)))
@@ -98,7 +98,7 @@ zl_task zl_task_stage(zl_site *site, zl_str name) {
 
 /* Enters and leaves go unseen while nothing records, so a task from an earlier recording starts afresh. */
 static void carry_over(const struct thread *thread, struct task_record *record) {
-    record->used_in = thread->recording->serial;
+    record->used_in = thread->era;
     record->site = 0;
     record->inner = record->skips.depth = 0;
     SET_RELAXED(record->lost, false);
@@ -113,12 +113,12 @@ ALWAYS_INLINE bool seize(struct thread *thread, struct task_record *record, uint
             misuse(thread, MISUSE_FINISHED_TASK, 0);
             return false;
         }
-        if (record->used_in == thread->recording->serial) {
+        if (record->used_in == thread->era) {
             misuse(thread, if_running, RELAXED(record->id));
             return false;
         }
     }
-    if (UNLIKELY(record->used_in != thread->recording->serial))
+    if (UNLIKELY(record->used_in != thread->era))
         carry_over(thread, record);
     return true;
 }
@@ -153,7 +153,7 @@ ALWAYS_INLINE void pop(struct thread *thread) {
 /* A task created during a pause appears when it first runs outside one. */
 ALWAYS_INLINE enum muting begin_phase(struct thread *thread, struct task_record *record) {
     record->phase++;
-    if (UNLIKELY(RELAXED(record->shown_in) != thread->recording->serial)) {
+    if (UNLIKELY(RELAXED(record->shown_in) != thread->era)) {
         if (thread->state & STATE_PAUSED)
             return MUTED_SKIPPED;
         show(thread, record, EVENT_TASK_CREATE, (zl_str){NULL, 0});
@@ -245,7 +245,7 @@ static bool leave_those_inside(struct thread *thread, uint64_t handle, enum even
 }
 
 static bool shown(const struct thread *thread, const struct task_record *record) {
-    return RELAXED(record->shown_in) == thread->recording->serial;
+    return RELAXED(record->shown_in) == thread->era;
 }
 
 static void leave_elsewhere(struct thread *thread, uint64_t handle, enum event_kind kind) {

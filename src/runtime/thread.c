@@ -22,6 +22,10 @@ static struct thread *create_thread(struct thread_anchor *anchor) {
     }
     thread->anchor = anchor;
     thread->prepared = false;
+    thread->era = thread->audience = thread->backends = 0;
+    thread->error = &errno;
+    memset((void *)thread->backend_data, 0, sizeof thread->backend_data);
+    zl_stream_reset(thread, NULL);
     thread->exit_rounds = thread->name.size = thread->executor.size = 0;
     anchor->thread = thread;
     if (!anchor->fast.exited)
@@ -37,7 +41,10 @@ static void change_recording(struct thread *thread, struct recording *recording)
     if (recording)
         recording->users++;
     thread->recording = recording;
-    thread->names_sent = false;
+}
+
+static void begin_era(struct thread *thread) {
+    thread->era = zl_process->era;
     thread->task_depth = 0;
     thread->muting = NOT_MUTED;
     thread->own_skips.depth = 0;
@@ -48,14 +55,19 @@ void zl_thread_follow(struct thread *thread) {
     struct recording *recording = zl_process->recording;
     if (thread->recording != recording)
         change_recording(thread, recording);
-    thread->state = recording ? zl_process->unforked->state : STATE_STALE;
-    if (recording)
+    if (thread->era != zl_process->era)
+        begin_era(thread);
+    thread->names_sent &= thread->audience == zl_process->audience;
+    thread->audience = zl_process->audience;
+    thread->backends = zl_process->backends_running;
+    thread->state = process_awake() ? zl_process->unforked->state : STATE_STALE;
+    if (process_awake())
         zl_facts_send(thread);
 }
 
 /* An annotation in a signal handler that interrupted another. */
 static void count_intrusion(const struct thread_anchor *anchor) {
-    struct thread_slot *slot = anchor->thread ? anchor->thread->stream.slot : NULL;
+    struct thread_slot *slot = anchor->thread && !anchor->thread->forwarding ? anchor->thread->stream.slot : NULL;
     if (slot && zl_process->unforked->settled)
         slot->lost_events++;
 }
@@ -103,8 +115,8 @@ void zl_thread_unlock(struct thread *thread) {
 /* A pause or a switched domain takes no lock, so that a real-time thread never waits for one. */
 static bool follow_unlocked(struct thread *thread) {
     uint32_t state = zl_i_state();
-    if (!thread || state < STATE_STEP || !thread->recording || thread->recording != zl_process->recording ||
-        zl_recording_over(thread->recording))
+    if (!thread || state < STATE_STEP || !thread->audience || thread->audience != zl_process->audience ||
+        (thread->recording ? zl_recording_over(thread->recording) : process_doorbell_rung()))
         return false;
     thread->state = state;
     return true;
@@ -122,7 +134,7 @@ struct thread *zl_thread_enter_slowly(void) {
         return NULL;
     thread->holds_lock = false;
     zl_process_unlock();
-    if (thread->recording)
+    if (thread->recording || thread->backends)
         return thread;
     thread_leave(thread);
     return NULL;
@@ -131,6 +143,8 @@ struct thread *zl_thread_enter_slowly(void) {
 void zl_thread_retire(struct thread *thread) {
     KEEP_ERRNO;
     struct thread_anchor *anchor = thread->anchor;
+    if (thread->backends && zl_process->unforked->settled && thread->era == zl_process->era && zl_i_awake())
+        zl_forward_thread_exit(thread);
     zl_process_lock();
     if (!zl_process->unforked->settled)
         zl_lifecycle_settle();

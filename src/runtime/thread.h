@@ -45,6 +45,9 @@ struct thread {
     uint8_t muting;
     bool prepared;
     bool names_sent;
+    bool forwarding;   /* it is inside a backend */
+    uint32_t backends; /* the process's, like the next two, when this thread last looked */
+    uint32_t era, audience;
     bool holds_lock;
     struct skips *skips; /* the innermost task's or the thread's own; null in a task that is not kept */
     struct stream stream;
@@ -61,6 +64,8 @@ struct thread {
     struct kept_text name, executor;
     uint32_t exit_rounds;
     struct thread *next_spare;
+    int *error; /* its errno */
+    void *backend_data[MAX_BACKENDS];
     struct running_task shallow_tasks[THREAD_SHALLOW_TASKS];
 };
 
@@ -68,7 +73,7 @@ struct thread *zl_thread_enter_slowly(void);
 void zl_thread_retire(struct thread *thread);
 void zl_thread_exit(void *anchor);
 
-/* Returns the calling thread, with its gate busy, if it is recording. Then thread_leave must follow. */
+/* Returns the calling thread, with its gate busy, if a recording or backend listens. Then thread_leave must follow. */
 ALWAYS_INLINE struct thread *thread_enter(void) {
     uint32_t state = zl_i_state();
     if (state & STATE_DORMANT)
@@ -94,12 +99,12 @@ ALWAYS_INLINE void thread_leave(struct thread *thread) {
         return;
     }
     bool open = !thread->muting && !thread->skips->depth && thread->stream.room && thread->stream.counter &&
-                thread->state != STATE_STALE;
+                thread->state != STATE_STALE && !thread->backends;
     zl_i_set_gate(fast, open ? thread->state : GATE_CLOSED);
 }
 
 /* Returns the calling thread, recording or not, with the process settled and locked; null in a signal handler that
- * interrupted the library. It may write events if its `recording` is set. */
+ * interrupted the library. It may emit events if its `state` is not stale. */
 struct thread *zl_thread_lock(void);
 void zl_thread_unlock(struct thread *thread);
 

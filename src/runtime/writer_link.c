@@ -25,9 +25,7 @@ void zl_recording_ring_bell(const struct recording *recording) {
 }
 
 bool zl_recording_over(const struct recording *recording) {
-    const struct doorbell *doorbell = zl_process->doorbell;
-    return recording->session->status != SESSION_OPEN || recording->writer_gone ||
-           (doorbell && doorbell->rings != zl_process->rings_answered);
+    return recording->session->status != SESSION_OPEN || recording->writer_gone || process_doorbell_rung();
 }
 
 void zl_recording_check_writer(struct recording *recording) {

@@ -13,7 +13,7 @@ static void note_dormant_begin(void) {
     if (!thread)
         return;
     zl_process->zones_may_be_open = true;
-    if (!zl_process->recording)
+    if (!process_awake())
         zl_process_announce_change();
     zl_thread_unlock(thread);
 }

@@ -78,7 +78,7 @@ CLASSES = {
         "ZL_POOL_ALLOC_DYN($text, $pointer, $size)",
         "ZL_POOL_FREE_DYN($text, $pointer)",
     ],
-    None: _each("THREAD_NAME PROCESS_NAME SNAPSHOT", "$text")
+    None: _each("THREAD_NAME PROCESS_NAME SNAPSHOT BACKENDS", "$text")
     + ["ZL_INFO($name, $text)", "ZL_INFO_DYN($text, $text)", "ZL_DOMAIN_ENABLE($domain, $int)"]
     + ["const zl_str handle = ZL_STR($text, $size)", "const zl_id handle = ZL_ID($int)"]
     + ["const zl_id handle = ZL_ID128($int, $int)", "const zl_id handle = ZL_ID_STR($text)"]
