@@ -29,6 +29,8 @@ int64_t zl_os_monotonic(void);
 /* Sleeps while the word, which may be in shared memory, holds `value`. It may return early. */
 void zl_os_wait(_Atomic uint32_t *word, uint32_t value, int64_t nanoseconds);
 void zl_os_wake(_Atomic uint32_t *word);
+/* Returns whether more may be asleep. */
+bool zl_os_wake_some(_Atomic uint32_t *word, int most);
 void zl_os_sleep(int64_t nanoseconds);
 
 /* memory.c. All memory starts as zeros. */

@@ -11,8 +11,12 @@ void zl_os_wait(_Atomic uint32_t *word, uint32_t value, int64_t nanoseconds) {
     syscall(SYS_futex, word, FUTEX_WAIT, value, &timeout, NULL, 0);
 }
 
+bool zl_os_wake_some(_Atomic uint32_t *word, int most) {
+    return syscall(SYS_futex, word, FUTEX_WAKE, most, NULL, NULL, 0) == most;
+}
+
 void zl_os_wake(_Atomic uint32_t *word) {
-    syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+    zl_os_wake_some(word, INT_MAX);
 }
 
 void zl_os_sleep(int64_t nanoseconds) {

@@ -39,7 +39,7 @@ void zl_recording_report_failure(const struct recording *recording);
 
 /* One wait for the writer, over several sleeps. Start it as zeros. */
 struct patience {
-    int64_t since;
+    int64_t without_progress, nap;
     uint32_t progress;
 };
 

@@ -1,7 +1,9 @@
 /* Claiming things from the writer and waiting for it. */
 #include "runtime/recording.h"
 
-#define WRITER_CHECK_INTERVAL (20 * MILLISECOND)
+/* Naps grow, or thousands of waiting threads would starve the writer by looking whether it is still there. */
+#define FIRST_NAP (20 * MILLISECOND)
+#define LONGEST_NAP (320 * MILLISECOND)
 
 uint32_t zl_claim_bit(_Atomic uint64_t *bits, uint32_t first, uint32_t limit) {
     for (uint32_t at = first; at < limit;) {
@@ -47,18 +49,25 @@ void zl_recording_report_failure(const struct recording *recording) {
 
 bool zl_recording_await(struct recording *recording, struct patience *patience, _Atomic uint32_t *word,
                         uint32_t value) {
-    uint32_t progress = recording->session->progress;
-    int64_t now = zl_os_monotonic();
-    if (!patience->since || progress != patience->progress)
-        *patience = (struct patience){now, progress};
-    else if (now - patience->since >= WRITER_PATIENCE)
+    struct session *session = recording->session;
+    uint32_t progress = session->progress;
+    if (progress != patience->progress)
+        patience->without_progress = 0;
+    patience->progress = progress;
+    if (patience->without_progress >= WRITER_PATIENCE)
         recording->stuck_at = (uint64_t)progress + 1;
     zl_recording_check_writer(recording);
     if (zl_recording_over(recording) || recording->stuck_at == (uint64_t)progress + 1)
         return false;
-    recording->session->waiting = 1;
-    zl_recording_ring_bell(recording);
-    zl_os_wait(word, value, WRITER_CHECK_INTERVAL);
+    if (!atomic_exchange(&session->waiting, 1) || session->dozing)
+        zl_recording_ring_bell(recording);
+    if (patience->nap < LONGEST_NAP)
+        patience->nap = patience->nap ? 2 * patience->nap : FIRST_NAP;
+    int64_t began = zl_os_monotonic();
+    zl_os_wait(word, value, patience->nap);
+    /* Oversleeping means that we were stopped or starved, and so perhaps was the writer. */
+    int64_t slept = zl_os_monotonic() - began;
+    patience->without_progress += slept < patience->nap ? slept : patience->nap;
     return true;
 }
 
@@ -66,6 +75,7 @@ void zl_recording_flush(struct recording *recording) {
     struct session_request *flush = &recording->session->flush;
     uint32_t ticket = atomic_fetch_add(&flush->asked, 1) + 1;
     struct patience patience = {0};
+    zl_recording_ring_bell(recording);
     /* Other processes can keep the writer making progress for ever. */
     int64_t deadline = zl_os_monotonic() + 5 * WRITER_PATIENCE;
     for (uint32_t served = flush->served; (int32_t)(served - ticket) < 0; served = flush->served)

@@ -51,10 +51,11 @@ size_t stream_mark(struct drain *drain, struct stream *stream) {
     return words ? words : stream->marked_used - stream->position;
 }
 
+/* Waking thousands of threads for a few chunks would take the CPU from the writer. */
 void drain_announce_progress(struct drain *drain) {
     drain->session->progress = ++drain->progress;
-    if (atomic_exchange(&drain->session->waiting, 0))
-        zl_os_wake(&drain->session->progress);
+    if (atomic_exchange(&drain->session->waiting, 0) && zl_os_wake_some(&drain->session->progress, RELEASES_PER_WAKE))
+        drain->session->waiting = 1;
 }
 
 void stream_release_chunk(struct drain *drain, struct stream *stream) {
