@@ -7,8 +7,6 @@ _Static_assert(ZL_I_BEGIN_EVENT >> 32 == EVENT_BEGIN && ZL_I_END_EVENT >> 32 == 
 
 #define NO_EPOCH UINT64_MAX
 
-static uint64_t no_chunk[CHUNK_FIRST_EVENT] = {CHUNK_WORDS};
-
 static void use_chunk(struct thread *thread, uint64_t *chunk) {
     thread->stream.chunk = chunk;
     thread->anchor->fast.chunk = chunk;
@@ -17,7 +15,8 @@ static void use_chunk(struct thread *thread, uint64_t *chunk) {
 void zl_stream_reset(struct thread *thread, const struct recording *recording) {
     thread->stream = (struct stream){.counter = recording && recording->clock != OS_CLOCK_MONOTONIC, .epoch = NO_EPOCH};
     thread->anchor->fast.epoch = NO_EPOCH;
-    use_chunk(thread, no_chunk);
+    thread->stream.no_chunk = CHUNK_WORDS;
+    use_chunk(thread, &thread->stream.no_chunk);
 }
 
 void zl_stream_end(struct thread *thread) {

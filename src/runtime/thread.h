@@ -19,6 +19,7 @@ struct thread_anchor {
 struct stream {
     struct thread_slot *slot; /* null until the first event */
     uint64_t *chunk;
+    uint64_t no_chunk;  /* looks like a full one. It is not static, because this copy of the runtime may be unloaded. */
     uint32_t room;      /* CHUNK_WORDS, or 0 while there is no chunk or a loss has yet to be recorded */
     bool counter;       /* whether its clock is the CPU's counter */
     uint64_t epoch;     /* of the latest event */
