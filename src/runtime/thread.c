@@ -47,7 +47,8 @@ static void begin_era(struct thread *thread) {
     thread->era = zl_process->era;
     thread->task_depth = 0;
     thread->muting = NOT_MUTED;
-    thread->own_skips.depth = 0;
+    /* One level, as of a recorded zone, makes the skips count the zones of a thread that has exited. */
+    thread->own_skips.shallow = thread->own_skips.depth = thread->anchor->fast.exited;
     thread->skips = &thread->own_skips;
 }
 
@@ -159,7 +160,7 @@ void zl_thread_retire(struct thread *thread) {
     zl_i_set_gate(&anchor->fast, GATE_CLOSED);
 }
 
-/* Whatever the thread records after this gets a stream of its own, which ends at once. */
+/* Whatever the thread records after this gets a stream of its own, which ends once no zone is open. */
 void zl_thread_exit(void *context) {
     struct thread_anchor *anchor = context;
     if (++anchor->thread->exit_rounds < EXIT_ROUNDS) {

@@ -95,7 +95,7 @@ ALWAYS_INLINE struct thread *thread_enter(void) {
 /* Opens the inline path if nothing about this thread needs the library. */
 ALWAYS_INLINE void thread_leave(struct thread *thread) {
     zl_i_thread *fast = &thread->anchor->fast;
-    if (UNLIKELY(fast->exited)) {
+    if (UNLIKELY(fast->exited) && thread->own_skips.depth <= 1) {
         zl_thread_retire(thread);
         return;
     }
