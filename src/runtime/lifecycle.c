@@ -68,21 +68,31 @@ static void after_fork(void) {
         zl_lifecycle_settle();
 }
 
+static void announce_exit(struct recording *recording, int status) {
+    struct process_slot *slot = &recording->session->processes[recording->slot];
+    slot->exit_status = status & 0xff;
+    slot->state = SLOT_EXITING;
+    zl_recording_flush(recording);
+}
+
 static void at_exit(int status, void *unused) {
     (void)unused;
     KEEP_ERRNO;
     if (!zl_process->unforked->settled || !zl_process->recording)
         return;
+    /* In a signal handler that interrupted an annotation the lock may be ours. The thread keeps the session mapped. */
+    if (anchor.fast.gate == ZL_I_GATE_BUSY) {
+        struct recording *recording = zl_process->recording;
+        if (recording && anchor.thread && anchor.thread->recording == recording)
+            announce_exit(recording, status);
+        return;
+    }
     struct thread *thread = zl_thread_lock();
     if (!thread)
         return;
-    struct recording *recording = zl_process->recording;
-    if (recording) {
-        struct process_slot *slot = &recording->session->processes[recording->slot];
-        slot->exit_status = status & 0xff;
-        slot->state = SLOT_EXITING;
-        zl_recording_flush(recording);
-        if (zl_recording_over(recording))
+    if (zl_process->recording) {
+        announce_exit(zl_process->recording, status);
+        if (zl_recording_over(zl_process->recording))
             zl_recording_leave();
     }
     zl_thread_unlock(thread);
