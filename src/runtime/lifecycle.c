@@ -132,7 +132,8 @@ static void record_if_asked(void) {
         uint64_t key = *end == ':' ? strtoull(end + 1, &end, 16) : 0;
         uint64_t offered_hash = *end == ':' ? strtoull(end + 1, &end, 16) : 0;
         if (!output || wire_output_hash(output) == offered_hash) {
-            zl_recording_join(segment, key, false, false);
+            if (segment != SESSION_STOPPED)
+                zl_recording_join(segment, key, false, false);
             return;
         }
     }

@@ -123,7 +123,7 @@ bool zl_recording_join(int segment, uint64_t key, bool late, bool quiet) {
     return false;
 }
 
-/* Programs that this one runs join through the environment. The one buffer is reused, and emptied to unset it. */
+/* Programs that this one runs join through the environment. The one buffer is reused. */
 static void offer_to_children(int segment, uint64_t key) {
     if (!zl_process->session_variable)
         zl_process->session_variable = zl_process_allocate(SESSION_VARIABLE_SIZE);
@@ -168,7 +168,7 @@ void zl_recording_leave(void) {
     zl_process_announce_change();
     zl_recording_report_failure(recording);
     if (zl_process->session_variable)
-        zl_process->session_variable[sizeof SESSION_VARIABLE] = '\0';
+        offer_to_children(SESSION_STOPPED, 0);
     /* Other threads may be in the middle of an event. They finish it in memory that nobody reads. */
     zl_os_replace(recording->session, CHUNK_OFFSET(recording->usable_chunks), SESSION_SIZE);
     if (recording->beacon.memory)

@@ -7,6 +7,10 @@
 /* How long the runtime waits for a writer that makes no progress. */
 #define WRITER_PATIENCE (2 * SECOND)
 
+/* In place of a segment in SESSION_VARIABLE, once the parent's own recording has ended. Its children then stay dormant:
+ * with the ZONELINE_OUTPUT that they inherit they would replace its trace. */
+#define SESSION_STOPPED (-1)
+
 struct recording {
     struct session *session;
     struct session_settings settings; /* a copy that no stray write can reach */
