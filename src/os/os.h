@@ -73,6 +73,8 @@ void zl_os_thread_name(char name[16]);
 const char *zl_os_program_name(void);
 /* The arguments, joined by spaces and cut to fit. */
 void zl_os_command_line(char *text, size_t size);
+/* Whether the program is set-uid or the like, and so must not trust whoever started it. */
+bool zl_os_privileged(void);
 /* Null if the variable is unset or empty, or the program is set-uid. */
 const char *zl_os_getenv(const char *name);
 /* Keeps the pointer, "NAME=value". Unlike putenv it is safe while other threads read the environment. */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -41,6 +42,10 @@ void zl_os_command_line(char *text, size_t size) {
         if (!text[i])
             text[i] = ' ';
     text[length > 0 ? length - 1 : 0] = '\0';
+}
+
+bool zl_os_privileged(void) {
+    return getauxval(AT_SECURE) != 0;
 }
 
 const char *zl_os_getenv(const char *name) {

@@ -5,7 +5,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -56,7 +55,7 @@ static bool listed(const char *assignment, const char *const prefixes[]) {
 }
 
 int zl_os_run_unseen(char *const arguments[], const char *const unset[], int64_t timeout) {
-    char **inherited = getauxval(AT_SECURE) ? NULL : environ;
+    char **inherited = zl_os_privileged() ? NULL : environ;
     size_t count = 0;
     while (inherited && inherited[count])
         count++;

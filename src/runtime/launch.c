@@ -22,6 +22,9 @@ static bool found_in(struct paths *paths, const char *folder, size_t folder_size
 
 static bool find_writer(struct paths *paths) {
     static const char *const beside[] = {"/../bin/zoneline", "/../../bin/zoneline", "/zoneline"};
+    /* Another user can own the folder that holds a link to this program, or take the place of its build folder. */
+    if (zl_os_privileged())
+        return found_in(paths, "", 0, ZONELINE_INSTALLED_WRITER);
     if (zl_os_module_folder(paths->folder, sizeof paths->folder))
         for (size_t i = 0; i < sizeof beside / sizeof *beside; i++)
             if (found_in(paths, paths->folder, strlen(paths->folder), beside[i]))
@@ -56,7 +59,10 @@ bool zl_launch_writer(const struct session *session, int segment, const char *pa
         return run_writer(chosen, session, segment, path);
     struct paths *paths = zl_os_map(sizeof *paths);
     bool found = paths && find_writer(paths);
-    if (!found)
+    if (!found && zl_os_privileged())
+        zl_os_complain("cannot record to %s: a set-uid program needs the writer at %s", path,
+                       ZONELINE_INSTALLED_WRITER);
+    else if (!found)
         zl_os_complain("cannot record to %s: no zoneline program beside the library or on PATH; set ZONELINE_WRITER",
                        path);
     bool running = found && run_writer(paths->writer, session, segment, path);
