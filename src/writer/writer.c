@@ -262,7 +262,7 @@ static void work(struct writer *writer, bool thorough) {
         writer->drain.waiting_memory > DRAIN_MEMORY)
         flush(writer);
     /* The last process to leave finds the file complete, in case this one does not outlive it. */
-    if (asked && !writer->second_mapping && members->leaving && others_mapping(writer) <= (int)members->leaving)
+    if (asked && !writer->second_mapping && members->leaving == members->present)
         attempt(writer, store_seal);
     if (asked) {
         drain_announce_progress(&writer->drain);
