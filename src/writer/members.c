@@ -51,14 +51,29 @@ static void note_exec(struct members *members, const struct member *successor) {
     }
 }
 
+void members_expect(struct members *members, int32_t pid) {
+    members->expected_pid = pid;
+    members->expected_watch = os_fate_watch(pid);
+}
+
+static void start_watching(struct members *members, struct member *member) {
+    member->pid = zl_os_beacon_lit(member->beacon) ? os_segment_creator(member->beacon) : 0;
+    if (members->expected_watch >= 0 && (member->pid ? member->pid : member->slot->pid) == members->expected_pid) {
+        member->pid = members->expected_pid;
+        member->watch = members->expected_watch;
+        members->expected_watch = -1;
+    } else {
+        member->watch = members->watched < MAX_WATCHED ? os_fate_watch(member->pid) : -1;
+    }
+    members->watched += member->watch >= 0;
+}
+
 static struct member *take_on(struct members *members, struct process_slot *slot) {
     struct member *member = memory_zeroed(1, sizeof *member);
     member->slot = slot;
     member->beacon = slot->beacon;
     member->counter = slot->clock != OS_CLOCK_MONOTONIC;
-    member->pid = zl_os_beacon_lit(member->beacon) ? os_segment_creator(member->beacon) : 0;
-    member->watch = members->watched < MAX_WATCHED ? os_fate_watch(member->pid) : -1;
-    members->watched += member->watch >= 0;
+    start_watching(members, member);
     members->present++;
 
     member->subject = catalog_add_subject(&members->store->catalog);
@@ -196,7 +211,7 @@ static bool follow_fate(struct members *members, struct member *member) {
         stop_watching(members, member);
         return false;
     }
-    struct os_ending ending = os_fate(member->watch);
+    struct os_ending ending = os_fate(member->watch, member->pid);
     if (ending.fate == OS_EXITED || ending.fate == OS_SIGNALLED)
         settle_fate(members, member, ending);
     else if (ending.fate == OS_RUNNING && time_now(members) - member->gone_since >= FATE_PATIENCE)
@@ -238,4 +253,6 @@ void members_free(struct members *members) {
     for (size_t i = 0; i < members->all.count; i++)
         let_go(members, members->all.items[i]);
     free((void *)members->all.items);
+    if (members->expected_watch >= 0)
+        close(members->expected_watch);
 }

@@ -23,10 +23,15 @@ struct members {
     struct store *store;
     ARRAY(struct member *) all;
     struct member *by_slot[SESSION_PROCESSES];
+    int32_t expected_pid;
+    int expected_watch;
     size_t present, leaving, watched;
     int64_t next_roll_call, next_usage;
     struct usage_sites usage_sites;
 };
+
+/* Starts to follow the first process, which may die before it is seen to have joined. Call it before the rest. */
+void members_expect(struct members *members, int32_t pid);
 
 /* Returns the process in that slot, which it takes on if it is new; null if there is none. */
 struct member *members_find(struct members *members, uint32_t slot);

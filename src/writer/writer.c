@@ -147,6 +147,7 @@ struct writer *writer_open(const struct writer_plan *plan, struct error *error) 
     writer->segment = segment;
     writer->birth = os_process_birth(plan->pid);
     begin_run(writer, destination);
+    members_expect(&writer->members, plan->pid);
     attempt(writer, store_flush);
     return writer;
 }

@@ -25,10 +25,14 @@ struct os_ending os_ending_of(int wait_status) {
     return (struct os_ending){OS_EXITED, WEXITSTATUS(wait_status)};
 }
 
-struct os_ending os_fate(int watch) {
+struct os_ending os_fate(int watch, int32_t pid) {
     struct pollfd ended = {.fd = watch, .events = POLLIN};
     if (poll(&ended, 1, 0) <= 0)
         return (struct os_ending){OS_RUNNING, 0};
+    /* If it can still be signalled afterwards, the pid was still its own. */
+    int status = os_process_wait_status(pid);
+    if (status >= 0 && syscall(SYS_pidfd_send_signal, watch, 0, NULL, 0) == 0)
+        return os_ending_of(status);
     struct pidfd_facts facts = {.mask = FACT_EXIT};
     if (ioctl(watch, GET_FACTS, &facts) != 0)
         return (struct os_ending){OS_GONE, 0};

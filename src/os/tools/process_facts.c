@@ -15,7 +15,16 @@
 #define PROC_TEXT_SIZE 8192
 
 /* Numbered as in proc(5). */
-enum { MINOR_FAULTS = 10, MAJOR_FAULTS = 12, BIRTH = 22, VIRTUAL_SIZE, RESIDENT_PAGES, CODE_START = 26, STAT_FIELDS };
+enum {
+    MINOR_FAULTS = 10,
+    MAJOR_FAULTS = 12,
+    BIRTH = 22,
+    VIRTUAL_SIZE,
+    RESIDENT_PAGES,
+    CODE_START = 26,
+    WAIT_STATUS = 52,
+    STAT_FIELDS
+};
 
 static const char *proc_path(char path[PROC_PATH_SIZE], int32_t pid, const char *name) {
     snprintf(path, PROC_PATH_SIZE, "/proc/%d/%s", pid, name);
@@ -90,6 +99,12 @@ bool os_process_usage(int32_t pid, struct os_usage *usage) {
 
 bool os_process_exists(int32_t pid) {
     return pid > 0 && (kill(pid, 0) == 0 || errno == EPERM);
+}
+
+/* /proc shows 0 to those who may not trace the process, so only another status is certain. */
+int os_process_wait_status(int32_t pid) {
+    uint64_t fields[STAT_FIELDS];
+    return read_stat(pid, fields) && fields[WAIT_STATUS] ? (int)fields[WAIT_STATUS] : -1;
 }
 
 uint64_t os_process_birth(int32_t pid) {

@@ -25,7 +25,7 @@ int32_t os_segment_creator(int segment);
 int os_segment_find(int32_t creator, size_t size, bool *foreign);
 /* Gives the segment to the user that the process runs as, which only root can do. */
 void os_segment_hand_to(int segment, int32_t pid);
-/* Removes our user's segments of that size whose creator was killed before it could attach them. */
+/* Removes our user's segments of that size whose creator was killed before it could. */
 void os_segments_sweep(size_t size);
 
 /* file_lock.c. The lock on a file that is being written carries a number, which others can read. */
@@ -45,6 +45,8 @@ struct os_usage {
 
 bool os_process_usage(int32_t pid, struct os_usage *usage);
 bool os_process_exists(int32_t pid);
+/* The wait status of a process that has ended and is not yet reaped; -1 if that is unknown. */
+int os_process_wait_status(int32_t pid);
 /* In the units that os_process_with_variable takes; 0 if unknown. */
 uint64_t os_process_birth(int32_t pid);
 /* Another process, no older than `birth`, that was started with this "NAME=value" or is in the middle of an exec; or 0.
@@ -60,9 +62,9 @@ struct os_ending {
     int status; /* or signal */
 };
 
-/* Returns a descriptor, or -1. Only recent kernels tell how such a process ended. */
+/* Returns a descriptor, or -1. Once its parent has reaped it, only recent kernels tell how such a process ended. */
 int os_fate_watch(int32_t pid);
-struct os_ending os_fate(int watch);
+struct os_ending os_fate(int watch, int32_t pid);
 struct os_ending os_ending_of(int wait_status);
 
 /* child.c. Runs the one command that `zoneline record` records. */
