@@ -13,6 +13,8 @@
 
 #define PROC_PATH_SIZE 64
 #define PROC_TEXT_SIZE 8192
+#define MAX_SEARCH_ROUNDS 100
+#define MAX_NEWCOMERS 4096
 
 /* Numbered as in proc(5). */
 enum {
@@ -31,15 +33,19 @@ static const char *proc_path(char path[PROC_PATH_SIZE], int32_t pid, const char 
     return path;
 }
 
-static bool read_proc(int32_t pid, const char *name, char text[PROC_TEXT_SIZE]) {
-    char path[PROC_PATH_SIZE];
-    int fd = open(proc_path(path, pid, name), O_RDONLY | O_CLOEXEC);
+static bool read_text(const char *path, char text[PROC_TEXT_SIZE]) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
     ssize_t size = read(fd, text, PROC_TEXT_SIZE - 1);
     close(fd);
     text[size > 0 ? size : 0] = '\0';
     return size > 0;
+}
+
+static bool read_proc(int32_t pid, const char *name, char text[PROC_TEXT_SIZE]) {
+    char path[PROC_PATH_SIZE];
+    return read_text(proc_path(path, pid, name), text);
 }
 
 static bool read_stat(int32_t pid, uint64_t fields[STAT_FIELDS]) {
@@ -142,9 +148,7 @@ static bool has_variable(int32_t pid, const char *assignment, uint64_t birth) {
     return false;
 }
 
-int32_t os_process_with_variable(const char *assignment, uint64_t birth, int32_t likely) {
-    if (likely && has_variable(likely, assignment, birth))
-        return likely;
+static int32_t search_all(const char *assignment, uint64_t birth) {
     DIR *processes = opendir("/proc");
     if (!processes)
         return 0;
@@ -153,4 +157,30 @@ int32_t os_process_with_variable(const char *assignment, uint64_t birth, int32_t
         pid = next_id(processes);
     closedir(processes);
     return pid;
+}
+
+static int32_t newest_pid(void) {
+    char text[PROC_TEXT_SIZE];
+    const char *last_word = read_text("/proc/loadavg", text) ? strrchr(text, ' ') : NULL;
+    return last_word ? (int32_t)strtol(last_word, NULL, 10) : 0;
+}
+
+/* A process can fork and end after it was listed and before it is looked at. So those that began during a search are
+ * searched in turn, and the newest first, because they are the likeliest still to be there. */
+int32_t os_process_with_variable(const char *assignment, uint64_t birth, int32_t likely) {
+    if (likely && has_variable(likely, assignment, birth))
+        return likely;
+    int32_t searched = INT32_MAX, found = 0;
+    for (int round = 0; !found && round < MAX_SEARCH_ROUNDS; round++) {
+        int32_t newest = newest_pid();
+        if (newest == searched)
+            break;
+        if (newest < searched || newest - searched > MAX_NEWCOMERS)
+            found = search_all(assignment, birth);
+        else
+            for (int32_t pid = newest; !found && pid > searched; pid--)
+                found = has_variable(pid, assignment, birth) ? pid : 0;
+        searched = newest;
+    }
+    return found;
 }
