@@ -370,6 +370,8 @@ void writer_finish(struct writer *writer) {
         writer_seal(writer);
     }
     os_segments_sweep(OS_BEACON_SIZE);
+    os_segments_sweep(DOORBELL_SIZE);
+    os_segments_sweep(SESSION_SIZE);
 }
 
 void writer_free(struct writer *writer) {

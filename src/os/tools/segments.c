@@ -58,7 +58,7 @@ void os_segment_hand_to(int segment, int32_t pid) {
 void os_segments_sweep(size_t size) {
     struct shmid_ds facts;
     for (int index = last_index(), segment; (segment = next_segment(&index, size, &facts)) >= 0;)
-        if (facts.shm_nattch == 0 && facts.shm_atime == 0 && facts.shm_perm.uid == geteuid() &&
-            !os_process_exists(facts.shm_cpid))
+        if (facts.shm_nattch == 0 && facts.shm_perm.uid == geteuid() &&
+            (facts.shm_atime || !os_process_exists(facts.shm_cpid) || os_process_wait_status(facts.shm_cpid) >= 0))
             shmctl(segment, IPC_RMID, NULL);
 }
