@@ -109,6 +109,8 @@ static int await_command(struct writer *writer, int32_t command, bool *descendan
 
 static int see_command_through(struct writer *writer, struct os_child *child, const char *name, bool named_by_user) {
     int error = os_child_release(child, writer_assignment(writer));
+    /* A pipe closes when the command closes it. */
+    os_drop_descriptors();
     bool descendants, failed = false;
     int status = await_command(writer, child->pid, &descendants, &failed);
     if (status != 0)

@@ -28,7 +28,6 @@ static int run(const struct invocation *invocation) {
         return usage_error(invocation, "only the runtime runs this command");
     os_hold_standard_descriptors();
     os_shed_inheritance();
-    os_survive_failed_writes();
     struct writer_settings settings = {0};
     struct writer_plan plan = {.settings = &settings,
                                .output = invocation->operands[1],
@@ -42,8 +41,6 @@ static int run(const struct invocation *invocation) {
         writer = writer_open(&plan, &error);
     bool working = writer && !writer_failure(writer);
     if (working) {
-        /* A service manager signals every process of a service at once. This one ends when the program has. */
-        os_catch_stop_signals();
         if (!os_go_background())
             _exit(STATUS_OK);
         writer_see_out(writer);

@@ -68,6 +68,12 @@ void os_hold_standard_descriptors(void) {
             (void)!open("/", O_RDONLY | O_CLOEXEC);
 }
 
+/* A service manager signals every process of a service at once. A writer ends when the programs have. */
+static bool ignored_in_background(int number) {
+    return number == SIGINT || number == SIGQUIT || number == SIGHUP || number == SIGTERM || number == SIGPIPE ||
+           number == SIGXFSZ;
+}
+
 /* A writer with the program's real-time priority would compete with it. */
 void os_shed_inheritance(void) {
     setsid();
@@ -75,8 +81,15 @@ void os_shed_inheritance(void) {
     sigset_t all;
     sigfillset(&all);
     for (int number = 1; number < NSIG; number++)
-        signal(number, number == SIGINT || number == SIGQUIT || number == SIGHUP ? SIG_IGN : SIG_DFL);
+        signal(number, ignored_in_background(number) ? SIG_IGN : SIG_DFL);
     sigprocmask(SIG_UNBLOCK, &all, NULL);
+}
+
+void os_drop_descriptors(void) {
+    close_inherited();
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+    os_hold_standard_descriptors();
 }
 
 bool os_go_background(void) {
@@ -84,9 +97,7 @@ bool os_go_background(void) {
         return false;
     setsid();
     (void)!chdir("/");
-    close_inherited();
-    for (int fd = 0; fd <= STDERR_FILENO; fd++)
-        close(fd);
-    os_hold_standard_descriptors();
+    close(STDERR_FILENO);
+    os_drop_descriptors();
     return true;
 }

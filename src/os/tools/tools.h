@@ -94,7 +94,9 @@ bool os_stop_requested(void);
 void os_survive_failed_writes(void);
 /* Fills the places of those that are closed, so that no file of ours is taken for one. */
 void os_hold_standard_descriptors(void);
-/* Drops the signal settings and priority that a program's runtime passed on to us. */
+/* Closes the descriptors that we inherited, but for stderr. */
+void os_drop_descriptors(void);
+/* Drops the signal settings and priority that were passed on to us. Requests to stop and failed writes are survived. */
 void os_shed_inheritance(void);
 /* Forks. The child, which gets true, leaves the terminal, the folder and every descriptor that we inherited. If the
  * fork fails, we carry on as that child. */
