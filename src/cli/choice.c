@@ -1,5 +1,7 @@
 #include "cli/choice.h"
 
+#include "base/units.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -35,4 +37,11 @@ bool choose_several(const char *option, const char *const *typed, const char *co
         } while (*at);
     }
     return true;
+}
+
+bool parse_limit(const char *option, const char *text, uint64_t *limit, struct error *error) {
+    *limit = UINT64_MAX;
+    if (text && !parse_count(text, limit, error))
+        return error_prefix(error, "%s", option);
+    return *limit || error_set(error, "%s must be at least 1", option);
 }

@@ -71,13 +71,6 @@ static const struct view *choose_view(struct error *error) {
     return misplaced ? NULL : view;
 }
 
-static bool parse_limit(const char *option, const char *text, uint64_t *limit, struct error *error) {
-    *limit = UINT64_MAX;
-    if (text && !parse_count(text, limit, error))
-        return error_prefix(error, "%s", option);
-    return *limit || error_set(error, "%s must be at least 1", option);
-}
-
 static bool parse_settings(struct stats_settings *settings, struct error *error) {
     enum { BY_THREAD = 1, BY_PROCESS = 2, BY_SOURCE = 4 };
     static const char *const grouping_words[] = {"thread", "process", "source", NULL};
