@@ -90,9 +90,9 @@ void zl_receive(zl_id id) {
         record(EVENT_RECEIVE, OF_TASK, NULL, id_emission(id, 0));
 }
 
-/* A lock is named once, so its name is recorded during a pause too. */
+/* A lock is named once, so its name is recorded during a pause too. An empty name ends an earlier one. */
 void zl_lock_name(uint64_t address, zl_str name) {
-    struct thread *thread = name.size ? thread_enter() : NULL;
+    struct thread *thread = thread_enter();
     if (!thread)
         return;
     zl_stream_emit(thread, EVENT_LOCK_NAME, &(struct emission){.name = name, .operands = {address}});
