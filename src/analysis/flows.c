@@ -68,8 +68,8 @@ static uint32_t find_flow(struct flows *flows, struct flow_id id) {
 
 static struct stored_step *add_step(struct flows *flows, const struct trace_event *event, struct step_origin origin) {
     uint32_t flow = find_flow(flows, flow_id_of(event));
-    ARRAY_PUSH(flows->steps,
-               (struct stored_step){.previous = flows->latest_steps.items[flow], .origin = find_origin(flows, origin)});
+    ARRAY_PUSH(flows->steps, (struct stored_step){.previous = flows->latest_steps.items[flow],
+                                                  .origin = find_origin(flows, origin) % FLOWS_MAX_STEPS});
     flows->latest_steps.items[flow] = (uint32_t)flows->steps.count - 1;
     return &flows->steps.items[flows->steps.count - 1];
 }

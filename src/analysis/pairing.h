@@ -50,6 +50,12 @@ static inline uint64_t place_owner(const struct place *place) {
     return place->task ? (uintptr_t)place->task : (uint64_t)place->track << 1 | 1;
 }
 
+/* When whatever is still open in the process is taken to end. */
+static inline int64_t process_final_time(const struct trace *trace, uint32_t process) {
+    const struct trace_process *described = &trace->processes.items[process];
+    return described->ending == TRACE_STILL_RUNNING ? trace->end : described->end;
+}
+
 enum mistake {
     MISTAKE_STRAY_END,         /* END or NEXT with no zone open */
     MISTAKE_DATA_OUTSIDE_ZONE, /* text, value, argument or flow with no zone open */

@@ -131,8 +131,7 @@ static inline void report_mistake(struct walk *walk, struct thread *thread, enum
 
 /* When whatever is still open in the process is taken to end, which is not before `earliest`. */
 static inline int64_t final_time(const struct walk *walk, uint32_t process, int64_t earliest) {
-    const struct trace_process *described = &walk->trace->processes.items[process];
-    int64_t end = described->ending == TRACE_STILL_RUNNING ? walk->trace->end : described->end;
+    int64_t end = process_final_time(walk->trace, process);
     return end > earliest ? end : earliest;
 }
 

@@ -61,7 +61,9 @@ static void on_span_end(void *context, const struct span *span, const struct pla
 
 static void on_mistake(void *context, enum mistake mistake, uint32_t site, int64_t time, const struct place *place) {
     struct survey *survey = context;
-    uint32_t name = survey->trace->site_names.items[site];
+    /* Most pools have no name, so these are told apart by their line of source. */
+    bool by_source = mistake == MISTAKE_UNKNOWN_ADDRESS || mistake == MISTAKE_LIVE_ADDRESS;
+    uint32_t name = by_source ? site : survey->trace->site_names.items[site];
     uint32_t position = map_get(&survey->mistake_positions, mistake, name);
     if (position == MAP_NONE) {
         position = (uint32_t)survey->mistakes.count;

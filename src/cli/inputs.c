@@ -90,6 +90,11 @@ bool walk_events(const struct filter *filter, struct visitor visitor) {
     return walk(filter, visitor, true);
 }
 
+bool walk_whole_trace(const struct trace *trace, struct visitor visitor) {
+    struct filter everything = filter_create(trace);
+    return walk(&everything, visitor, true);
+}
+
 bool walk_events_printing(const struct filter *filter, struct visitor visitor) {
     /* A pipe cannot seek, and may lead to a pager on the terminal. */
     return walk(filter, visitor, !isatty(STDOUT_FILENO) && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0);

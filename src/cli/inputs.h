@@ -25,6 +25,8 @@ void inputs_close(struct inputs *inputs);
 /* `pair_events` over the filter's window, with a progress bar. Returns false once it has said why. The rest of the
  * filter is for the visitor to apply. */
 bool walk_events(const struct filter *filter, struct visitor visitor);
+/* The same without a window, for a visitor that needs what lies outside it. */
+bool walk_whole_trace(const struct trace *trace, struct visitor visitor);
 /* The same for a visitor that prints as it goes, which a bar on the same terminal would garble. */
 bool walk_events_printing(const struct filter *filter, struct visitor visitor);
 

@@ -9,6 +9,13 @@ struct cell *name_cells(struct cell *cells, const struct trace *trace, uint32_t 
     return cells;
 }
 
+struct cell *zone_cells(struct cell *cells, const struct trace *trace, uint32_t site) {
+    *cells++ = cell_if(site, cell_text(trace->sites.items[site].name));
+    *cells++ = cell_text(site ? trace->sites.items[site].name : "(no zone)");
+    *cells++ = cell_if(site, cell_text(trace->sites.items[site].domain));
+    return cells;
+}
+
 static struct cell label(char *text, size_t size, const char *name, int64_t id) {
     snprintf(text, size, *name ? "%.64s (%" PRId64 ")" : "%s%" PRId64, name, id);
     return cell_text(text);

@@ -11,6 +11,12 @@
     {.key = "name", .title = "name"},                   \
     {.key = "domain", .title = "domain", .if_used = true}
 
+/* The zone that something happened in, which may be none. */
+#define ZONE_COLUMNS                                    \
+    {.key = "zone"},                                    \
+    {.title = "zone"},                                  \
+    {.key = "domain", .title = "domain", .if_used = true}
+
 /* A table shows the names, and the numbers only as far as it needs them to tell threads apart. */
 #define PROCESS_COLUMNS                                 \
     {.key = "pid", .type = COLUMN_NUMBER},              \
@@ -30,7 +36,7 @@
     {.title = "source", .if_used = true}
 /* clang-format on */
 
-enum { NAME_CELLS = 2, PROCESS_CELLS = 3, THREAD_CELLS = 6, SOURCE_CELLS = 4 };
+enum { NAME_CELLS = 2, ZONE_CELLS = 3, PROCESS_CELLS = 3, THREAD_CELLS = 6, SOURCE_CELLS = 4 };
 
 /* Room for the text that some cells point to. */
 struct origin_text {
@@ -38,6 +44,7 @@ struct origin_text {
 };
 
 struct cell *name_cells(struct cell *cells, const struct trace *trace, uint32_t site);
+struct cell *zone_cells(struct cell *cells, const struct trace *trace, uint32_t site);
 struct cell *process_cells(struct cell *cells, const struct trace *trace, uint32_t process, struct origin_text *text);
 struct cell *thread_cells(struct cell *cells, const struct trace *trace, uint32_t track, struct origin_text *text);
 struct cell *source_cells(struct cell *cells, const struct trace *trace, uint32_t site, struct origin_text *text);
