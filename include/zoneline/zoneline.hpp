@@ -16,6 +16,7 @@
 #ifndef ZONELINE_ZONELINE_HPP
 #define ZONELINE_ZONELINE_HPP
 
+#include "mutex.hpp"
 #include "zoneline.h"
 
 #define ZL_SITE(name) ZL_SITE_EX(zl_default_domain, 0, name)
