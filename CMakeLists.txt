@@ -6,6 +6,7 @@ include(cmake/options.cmake)
 include(cmake/flags.cmake)
 include(cmake/runtime.cmake)
 include(cmake/tools.cmake)
+include(cmake/profilers.cmake)
 
 if(ZONELINE_INSTALL)
   include(cmake/install.cmake)

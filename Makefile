@@ -1,6 +1,7 @@
 # Shortcuts over CMake that first install the packages they need. See docs/building.md.
 #
 #     make            the library and the zoneline command, in build/lib and build/bin
+#     make bridges    the same, with the bridges to Tracy, VTune and Nsight Systems, from conda-forge's SDKs
 #     make demo       record an example and print its statistics (FOLDER=... chooses what it compresses)
 #     make test       every test (TESTS=regex chooses some)
 #     make lint       clang-format, clang-tidy and ESLint (FILES=... chooses some)
@@ -17,19 +18,22 @@ FOLDER ?= /usr/include
 FUZZ_SECONDS ?= 60
 # PACKAGES=no installs nothing.
 PACKAGES ?= yes
+# conda-forge's packages go into this folder and CONDA_FOLDER-bare. Several builds can share them.
+CONDA_FOLDER ?= $(BUILD)/conda
 
 MAKEFLAGS += --no-print-directory
-CONDA := $(abspath $(BUILD))/conda
+CONDA := $(abspath $(CONDA_FOLDER))
 
 need = $(if $(filter no,$(PACKAGES)),,@scripts/install-packages "$(CONDA)" build $(1))
-configure = @cmake -S . -B "$(1)" --log-level=NOTICE -DCMAKE_RULE_MESSAGES=OFF $(2) $(CMAKE_FLAGS)
+configure = @cmake -S . -B "$(1)" --log-level=NOTICE -DCMAKE_RULE_MESSAGES=OFF \
+	-DZONELINE_CONDA_FOLDER="$(CONDA)" $(2) $(CMAKE_FLAGS)
 build = @MAKEFLAGS=--no-print-directory cmake --build "$(1)" --parallel $(JOBS) $(if $(2),--target $(2))
 
-.PHONY: all demo configure test lint fuzz bench install clean
+.PHONY: all bridges demo configure test lint fuzz bench install clean
 .NOTPARALLEL:
 
-all:
-	$(call need)
+all bridges:
+	$(call need,$@)
 	$(call configure,$(BUILD))
 	$(call build,$(BUILD))
 

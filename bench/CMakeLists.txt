@@ -35,9 +35,6 @@ else()
   message(STATUS "The benchmarks leave out LTTng-UST: it needs liblttng-ust-dev 2.13 or later.")
 endif()
 
-# Searched afresh each time, so that a change of CMAKE_PREFIX_PATH takes effect. conda-forge's build comes last.
-unset(Tracy_DIR CACHE)
-find_package(Tracy CONFIG QUIET PATHS ${PROJECT_BINARY_DIR}/conda)
 if(Tracy_FOUND)
   add_backend(tracy-c tracy-c.c Tracy::TracyClient)
   add_backend(tracy-cxx tracy-cxx.cpp Tracy::TracyClient)

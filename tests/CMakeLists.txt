@@ -53,6 +53,8 @@ cc = @CMAKE_C_COMPILER@
 cxx = @CMAKE_CXX_COMPILER@
 sanitize = @ZONELINE_SANITIZE@
 sanitizer_flags = @sanitizer_flags@
+conda = @ZONELINE_CONDA_FOLDER@
+nsys = @ZONELINE_NSYS@
 ]] @ONLY)
 
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)

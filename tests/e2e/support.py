@@ -42,6 +42,12 @@ CC = _settings["build"]["cc"]
 CXX = _settings["build"]["cxx"]
 SANITIZE = _settings["build"]["sanitize"]  # "", "address,undefined" or "thread"
 SANITIZER_FLAGS = _settings["build"]["sanitizer_flags"].split()
+CONDA = Path(_settings["build"]["conda"])
+CONDA_BARE = Path(f"{CONDA}-bare")
+NSYS = _settings["build"]["nsys"]
+
+# Goes before a command that loads another profiler: Tracy's client broadcasts as soon as it is loaded.
+OFFLINE = ["unshare", "-n" if os.geteuid() == 0 else "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "offline"]
 
 TIMEOUT = 300  # seconds; only a hang should reach it, however loaded the machine is
 
