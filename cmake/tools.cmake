@@ -13,7 +13,7 @@ set(tool_libraries
   popt:popt.h:libpopt-dev
   utf8proc:utf8proc.h:libutf8proc-dev
   csv:csv.h:libcsv-dev
-  inih:ini.h:libinih-dev)
+  yaml:yaml.h:libyaml-dev)
 
 set(missing_packages "")
 foreach(entry ${tool_libraries})

@@ -62,7 +62,7 @@ static void report(const struct writer *writer, bool named_by_user, const char *
         complain("the program overwrote the recording's shared memory, so events are missing");
 }
 
-static char *joined(const char *const *words) {
+char *recorder_command_line(const char *const *words) {
     char *line = NULL;
     size_t size;
     FILE *stream = open_memstream(&line, &size);
@@ -72,8 +72,12 @@ static char *joined(const char *const *words) {
     return line;
 }
 
+const char *recorder_start_failure(const char *name, int error) {
+    return error == ENOENT && !strchr(name, '/') ? "command not found" : strerror(error);
+}
+
 static int cannot_run(const char *name, int error) {
-    complain("cannot run %s: %s", name, error == ENOENT && !strchr(name, '/') ? "command not found" : strerror(error));
+    complain("cannot run %s: %s", name, recorder_start_failure(name, error));
     return error == ENOENT ? NOT_FOUND : CANNOT_RUN;
 }
 
@@ -154,7 +158,7 @@ int recorder_launch(const struct writer_settings *settings, const char *output, 
         complain("cannot start %s: %s", command[0], strerror(errno));
         return RECORDER_FAILED;
     }
-    char *line = joined(command);
+    char *line = recorder_command_line(command);
     const char *slash = strrchr(command[0], '/');
     struct writer *writer = open_writer(settings, output, slash ? slash + 1 : command[0], child.pid, line);
     int status = RECORDER_FAILED;

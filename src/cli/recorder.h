@@ -10,4 +10,9 @@
 int recorder_launch(const struct writer_settings *settings, const char *output, const char *const *command);
 int recorder_attach(const struct writer_settings *settings, const char *output, int32_t pid, int64_t duration);
 
+/* The words as one line, to be freed. */
+char *recorder_command_line(const char *const *words);
+/* The errno of an exec, in words. */
+const char *recorder_start_failure(const char *name, int error);
+
 #endif

@@ -21,6 +21,9 @@ struct report {
     uint64_t rows;
 };
 
+const struct renderer *const verdict_renderers[] = {&table_renderer, &json_renderer, &markdown_renderer,
+                                                    &junit_renderer, &csv_renderer,  NULL};
+
 static const struct renderer *choose_renderer(const struct report_request *request, struct error *error) {
     static const struct renderer *const standard[] = {&table_renderer, &csv_renderer, &json_renderer, NULL};
     const struct renderer *const *renderers = request->renderers ? request->renderers : standard;

@@ -48,7 +48,11 @@ struct renderer {
     void (*release)(void *state);
 };
 
-extern const struct renderer table_renderer, csv_renderer, json_renderer;
+extern const struct renderer table_renderer, csv_renderer, json_renderer, markdown_renderer, junit_renderer;
+
+/* For the commands that pass or fail. */
+extern const struct renderer *const verdict_renderers[];
+#define VERDICT_FORMATS "table, json, markdown, junit or csv"
 
 /* What the user asked for. */
 struct report_request {
