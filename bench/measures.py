@@ -1,6 +1,7 @@
 """The parts of the benchmark. Each returns rows: dictionaries of figures, with the backend's name and label."""
 
 import contextlib
+import json
 import os
 import shutil
 import statistics
@@ -11,6 +12,13 @@ from processes import Failure, PeakMemory, run, time_and_memory
 
 START_REPEATS = 10
 SLOW_ZONES = 1_000_000
+LATENCY_CASES = [
+    ("no annotation", "floor", []),
+    ("drop", "running", ["--on-full", "drop"]),
+    ("drop, writer stopped", "stopped", ["--on-full", "drop"]),
+    ("ring", "running", ["--ring", "64M"]),
+    ("ring, writer stopped", "stopped", ["--ring", "64M"]),
+]
 
 
 class Measures:
@@ -132,6 +140,18 @@ class Measures:
                     self._checked(backend, {"zones": 1}, output)
                     os.remove(output)
                 rows.append(self._row(backend, **{key: statistics.median(taken) for key, taken in times.items()}))
+        return rows
+
+    def latency(self, count):
+        """How long one annotation can take. The floor shows what the machine's own interruptions add."""
+        rows = []
+        for backend in [backend for backend in self.backends if backend.name == "zoneline"]:
+            for label, mode, flags in LATENCY_CASES:
+                with self._attempt(backend, f"latency, {label}") as output:
+                    program = backend.program.with_name("bench_latency")
+                    result = json.loads(run(backend.zoneline, "record", "-o", output, *flags, program, mode, count).stdout)
+                    lost = json.loads(run(*backend.stats_command(output)).stdout)["lost_events"]
+                    rows.append({**self._row(backend, **result, lost_events=lost), "label": label})
         return rows
 
     @staticmethod

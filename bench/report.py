@@ -19,6 +19,14 @@ COLUMNS = {
     ],
     "memory": [ZONES, PEAK],
     "stats": [ZONES, ("seconds", "seconds", "{:.3f}"), ("ns", "ns/zone", "{:.1f}"), PEAK],
+    "latency": [
+        ("annotations", "annotations", "{:,}"),
+        ("p50_ns", "p50 ns", "{:,}"),
+        ("p99_ns", "p99 ns", "{:,}"),
+        ("p9999_ns", "p99.99 ns", "{:,}"),
+        ("max_ns", "worst ns", "{:,}"),
+        ("lost_events", "dropped", "{:,}"),
+    ],
     "start": [("alone_ms", "alone ms", "{:.2f}"), ("recorded_ms", "recorded ms", "{:.2f}")],
 }
 

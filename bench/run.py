@@ -23,7 +23,7 @@ from backends import all_backends
 from measures import Measures
 from processes import isolate
 
-PARTS = ["speed", "memory", "stats", "start"]
+PARTS = ["speed", "memory", "stats", "start", "latency"]
 THREADS = [1, 2, 8]
 TARGET_ZONES = 30_000_000
 TARGET_WORKLOADS = ["empty", "request"]
@@ -105,6 +105,9 @@ def measure(measures, options):
         show("stats", "zoneline stats and tracy-csvexport", measures.stats(options.zones, options.repeats))
     if "start" in options.parts:
         show("start", "a program with one zone", measures.start(options.repeats))
+    if "latency" in options.parts:
+        title = "single annotations on a prepared thread, with the two clock reads that time each"
+        show("latency", title, measures.latency(options.zones // 3))
     return results
 
 
