@@ -32,6 +32,15 @@ struct reading {
     struct time_line line;
 };
 
+/* An event as it stands in its chunk. */
+struct wire_event {
+    uint64_t word;
+    unsigned kind;
+    const uint64_t *operands;
+    const char *name, *text; /* the name is null unless the event has its own */
+    size_t name_size, text_size;
+};
+
 /* Takes the plain zone events that come next, which are most of all events, and stops at any that needs more. */
 static void take_zones(struct reading *reading, size_t most) {
     struct track *track = reading->stream->track;
@@ -69,110 +78,146 @@ static uint32_t name_site(struct drainer *drainer, uint32_t base, const char *na
     return (*cached)->id;
 }
 
-static void take_notice(struct reading *reading, const struct trace_event *event, const char *name, size_t name_size) {
+static __attribute__((noinline)) void take_notice(struct reading *reading, struct wire_event event) {
     struct store *store = reading->drainer->drain->store;
     struct track *track = reading->stream->track;
-    switch ((enum wire_kind)event->kind) {
+    switch ((enum wire_kind)event.kind) {
     case WIRE_THREAD_NAME:
         reading->stream->named = true;
-        store_rename(store, track, false, &track->about.name, event->text, event->text_size);
+        store_rename(store, track, false, &track->about.name, event.text, event.text_size);
         break;
     case WIRE_EXECUTOR_NAME:
-        store_rename(store, track, false, &track->about.executor, event->text, event->text_size);
+        store_rename(store, track, false, &track->about.executor, event.text, event.text_size);
         break;
     case WIRE_PROCESS_NAME:
-        store_rename(store, track, true, &track->subject->about.name, event->text, event->text_size);
+        store_rename(store, track, true, &track->subject->about.name, event.text, event.text_size);
         break;
     case WIRE_INFO:
-        store_info(store, track->subject, name, name_size, event->text, event->text_size);
+        store_info(store, track->subject, event.name, event.name_size, event.text, event.text_size);
         break;
     default:
-        store_want_snapshot(store, event->text, event->text_size);
+        store_want_snapshot(store, event.text, event.text_size);
         break;
     }
 }
 
-static bool add_piece(struct stream *stream, const struct trace_event *event) {
-    if (stream->pieces.count + event->text_size > EVENT_MAX_TEXT)
+static bool add_piece(struct stream *stream, const char *text, size_t size) {
+    if (stream->pieces.count + size > EVENT_MAX_TEXT)
         return false;
-    ARRAY_RESERVE(stream->pieces, stream->pieces.count + event->text_size + 1);
-    memcpy(stream->pieces.items + stream->pieces.count, event->text, event->text_size);
-    stream->pieces.count += event->text_size;
+    ARRAY_RESERVE(stream->pieces, stream->pieces.count + size + 1);
+    memcpy(stream->pieces.items + stream->pieces.count, text, size);
+    stream->pieces.count += size;
     return true;
 }
 
-static bool place_event(struct reading *reading, struct trace_event *event, uint64_t word, const char *name,
-                        size_t name_size) {
+/* A stall can come between two pieces, and a loss abandons them. */
+static inline bool complete_text(struct stream *stream, struct wire_event *event) {
+    if (!stream->pieces.count || event->kind == EVENT_STALL)
+        return true;
+    if (!add_piece(stream, event->text, event->text_size))
+        return false;
+    event->text = stream->pieces.items;
+    event->text_size = stream->pieces.count;
+    stream->pieces.count = 0;
+    return true;
+}
+
+static bool count_loss_or_stall(struct reading *reading, unsigned kind, uint64_t amount) {
+    if (amount > IMPLAUSIBLE_COUNT)
+        return false;
+    uint64_t lost = kind == EVENT_LOSS ? amount : 0;
+    reading->stream->losses_recorded += lost;
+    reading->drainer->drain->losses_recorded += lost;
+    return true;
+}
+
+/* Returns one more than the event's site, or 0. */
+static inline uint32_t site_of(struct reading *reading, const struct wire_event *event) {
     struct drain *drain = reading->drainer->drain;
+    uint32_t entry = event_op_site((uint32_t)(event->word >> 32)) % DICTIONARY_WORDS, known = drain->site_ids[entry];
+    if (!known)
+        known = store_site(drain->store, drain->session, entry, &drain->site_ids[entry]);
+    return known && event->name ? name_site(reading->drainer, known - 1, event->name, event->name_size) + 1 : known;
+}
+
+static inline void advance_time(struct reading *reading, uint64_t word) {
     struct stream *stream = reading->stream;
-    struct track *track = stream->track;
-    struct event_shape shape = event_shape(event->kind);
-    if (shape.traits & EVENT_HAS_SITE) {
-        uint32_t entry = event_op_site((uint32_t)(word >> 32)) % DICTIONARY_WORDS, known = drain->site_ids[entry];
-        if (!known && !(known = store_site(drain->store, drain->session, entry, &drain->site_ids[entry])))
-            return false;
-        event->site = name ? name_site(reading->drainer, known - 1, name, name_size) : known - 1;
+    uint64_t ticks = stream->clock_high | (uint32_t)word;
+    if (ticks - reading->line.ticks >= reading->line.length)
+        reading->line = timebase_line(&reading->drainer->drain->timebase, stream->counter, ticks);
+    int64_t time = time_line_at(&reading->line, ticks);
+    stream->track->time = time > stream->track->time ? time : stream->track->time;
+}
+
+/* There is room for its op and time already. */
+static inline bool place_event(struct reading *reading, const struct wire_event *event, struct event_shape shape) {
+    struct track *track = reading->stream->track;
+    struct trace_events *events = &track->events;
+    ARRAY_RESERVE(events->operands, events->operands.count + EVENT_MAX_OPERANDS + 1);
+    uint64_t *operands = events->operands.items + events->operands.count;
+    for (unsigned i = 0; i < shape.operands; i++)
+        operands[i] = LOAD(event->operands + i);
+    uint32_t known = shape.traits & EVENT_HAS_SITE ? site_of(reading, event) : 1;
+    if (!known || ((event->kind == EVENT_LOSS || event->kind == EVENT_STALL) &&
+                   !count_loss_or_stall(reading, event->kind, operands[0])))
+        return false;
+    if (shape.traits & EVENT_HAS_TIME)
+        advance_time(reading, event->word);
+    if (shape.traits & EVENT_HAS_TEXT) {
+        operands[shape.operands] = event->text_size;
+        ARRAY_RESERVE(events->text, events->text.count + event->text_size + 1);
+        memcpy(events->text.items + events->text.count, event->text, event->text_size);
+        events->text.count += event->text_size;
     }
-    if (shape.traits & EVENT_HAS_TIME) {
-        uint64_t ticks = stream->clock_high | (uint32_t)word;
-        if (ticks - reading->line.ticks >= reading->line.length)
-            reading->line = timebase_line(&drain->timebase, stream->counter, ticks);
-        int64_t time = time_line_at(&reading->line, ticks);
-        track->time = time > track->time ? time : track->time;
-    }
-    if (event->kind == EVENT_LOSS || event->kind == EVENT_STALL) {
-        if (event->operands[0] > IMPLAUSIBLE_COUNT)
-            return false;
-        uint64_t lost = event->kind == EVENT_LOSS ? event->operands[0] : 0;
-        stream->losses_recorded += lost;
-        drain->losses_recorded += lost;
-    }
-    event->time = track->time;
-    trace_events_add(&track->events, event);
+    events->operands.count += trace_operand_count(shape);
+    events->ops.items[events->ops.count++] = event_op(event->kind, known - 1);
+    events->times.items[events->times.count++] = track->time;
     return true;
 }
 
 /* Takes one event of any kind. Returns false if it makes no sense. */
-static bool take_event(struct reading *reading) {
-    struct stream *stream = reading->stream;
-    uint64_t word = LOAD(reading->at++);
-    unsigned kind = event_op_kind((uint32_t)(word >> 32));
-    bool named = kind & WIRE_NAMED;
-    kind &= ~WIRE_NAMED;
-    struct event_shape shape = wire_shape(kind);
-    bool sized = named || shape.traits & EVENT_HAS_TEXT;
-    if (!shape.known || reading->end - reading->at < shape.operands + sized)
+static inline bool take_event(struct reading *reading) {
+    struct wire_event event = {.word = LOAD(reading->at), .operands = reading->at + 1, .text = ""};
+    event.kind = event_op_kind((uint32_t)(event.word >> 32)) & ~WIRE_NAMED;
+    struct event_shape shape = wire_shape(event.kind);
+    bool named = event.word >> 32 & WIRE_NAMED, sized = named || shape.traits & EVENT_HAS_TEXT;
+    if (!shape.known || reading->end - event.operands < shape.operands + sized)
         return false;
-    if (kind == WIRE_CLOCK) {
-        stream->clock_high = word << 32;
+    reading->at = event.operands + shape.operands;
+    if (sized) {
+        uint64_t sizes = LOAD(reading->at++);
+        event.name_size = (uint32_t)sizes;
+        event.text_size = sizes >> 32;
+        size_t words = wire_words(event.name_size + event.text_size);
+        if (event.name_size > EVENT_MAX_NAME || event.text_size > WIRE_MAX_PIECE ||
+            words > (size_t)(reading->end - reading->at))
+            return false;
+        event.name = named ? (const char *)reading->at : NULL;
+        event.text = (const char *)reading->at + event.name_size;
+        reading->at += words;
+    }
+    if (event.kind < WIRE_CLOCK)
+        return complete_text(reading->stream, &event) && place_event(reading, &event, shape);
+    if (event.kind == WIRE_CLOCK) {
+        reading->stream->clock_high = event.word << 32;
         return true;
     }
-
-    struct trace_event event = {.kind = (enum event_kind)kind};
-    for (unsigned i = 0; i < shape.operands; i++)
-        event.operands[i] = LOAD(reading->at++);
-    uint64_t sizes = sized ? LOAD(reading->at++) : 0;
-    const char *name = (const char *)reading->at;
-    size_t name_size = (uint32_t)sizes;
-    event.text_size = sizes >> 32;
-    if (name_size > EVENT_MAX_NAME || event.text_size > WIRE_MAX_PIECE ||
-        wire_words(name_size + event.text_size) > (size_t)(reading->end - reading->at))
+    if (event.kind == WIRE_PIECE)
+        return add_piece(reading->stream, event.text, event.text_size);
+    if (!complete_text(reading->stream, &event))
         return false;
-    event.text = name + name_size;
-    reading->at += wire_words(name_size + event.text_size);
+    take_notice(reading, event);
+    return true;
+}
 
-    if (kind == WIRE_PIECE)
-        return add_piece(stream, &event);
-    if (stream->pieces.count && kind != EVENT_STALL) {
-        if (!add_piece(stream, &event))
+/* Takes the events that start before `stop`, each of which is at least a word. */
+static bool take_events(struct reading *reading, const uint64_t *stop) {
+    const struct trace_events *events = &reading->stream->track->events;
+    while (reading->at < stop && events->text.count < TRACE_BLOCK_TEXT) {
+        take_zones(reading, (size_t)(stop - reading->at));
+        if (reading->at < stop && !take_event(reading))
             return false;
-        event.text = stream->pieces.items;
-        event.text_size = stream->pieces.count;
-        stream->pieces.count = 0;
     }
-    if (kind < WIRE_CLOCK)
-        return place_event(reading, &event, word, named ? name : NULL, name_size);
-    take_notice(reading, &event, name, name_size);
     return true;
 }
 
@@ -189,8 +234,7 @@ static void read_chunk(struct reading *reading) {
         size_t most = left < room ? left : room;
         ARRAY_RESERVE(events->ops, events->ops.count + most);
         ARRAY_RESERVE(events->times, events->ops.count + most);
-        take_zones(reading, most);
-        if (reading->at < from + most && !take_event(reading)) {
+        if (!take_events(reading, from + most)) {
             stream_note_damage(drain, reading->stream);
             reading->at = reading->end;
             reading->stream->pieces.count = 0;
