@@ -157,6 +157,9 @@ static void on_enter(struct walk *walk, struct thread *thread, const struct trac
         if (live->phase_known || live->left < walk->window.from)
             drop_zones(walk, live, thread->now);
         live->stack.incomplete = true;
+    } else if (!live->task.phase && phase != 1) {
+        /* It ran before it was recorded. */
+        live->stack.incomplete = true;
     }
     struct task before = live->task;
     start_running(walk, thread, live);
