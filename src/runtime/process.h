@@ -94,6 +94,7 @@ struct process {
     struct task_record *_Atomic task_pages[TASK_PAGES];
     _Atomic uint32_t task_records_issued;
     _Atomic uint64_t spare_task_batches;
+    struct parked_task *_Atomic parked_tasks;
 
     struct thread *spare_threads;
     struct arena *arena;

@@ -2,6 +2,16 @@
 
 #define PAGE_SIZE (TASK_PAGE_RECORDS * sizeof(struct task_record))
 
+#define PARKED_BITS 20
+#define PARKED_SIZE ((sizeof(struct parked_task)) << PARKED_BITS)
+#define PARKED_PROBES 8u
+
+/* Whoever claims an entry is the only one to use it, until the scheduler hands that task to another thread. */
+struct parked_task {
+    _Atomic uint64_t outer;
+    _Atomic uint64_t inner;
+};
+
 /* The stack of spare batches counts its changes in its high half, so that a swap cannot mistake an old top. */
 static uint64_t changed_top(uint64_t top, uint32_t index) {
     return ((top >> 32) + 1) << 32 | index;
@@ -35,6 +45,7 @@ static bool add_new_batch(struct thread *thread) {
             zl_os_unmap(ours, PAGE_SIZE);
     }
     for (uint32_t index = first + TASK_BATCH - 1; index >= first && index > 0; index--) {
+        task_record(index)->index = index;
         task_record(index)->next_spare = thread->spare_tasks;
         thread->spare_tasks = index;
         thread->spare_task_count++;
@@ -64,4 +75,40 @@ void zl_task_records_spill(struct thread *thread) {
     do {
         task_record(first)->next_batch = (uint32_t)top;
     } while (!atomic_compare_exchange_weak(&zl_process->spare_task_batches, &top, changed_top(top, first)));
+}
+
+static struct parked_task *parking_places(struct parked_task *table, uint64_t outer) {
+    return &table[(outer >> TASK_INDEX_BITS) * 0x9e3779b97f4a7c15u >> (64 - PARKED_BITS) & ~(PARKED_PROBES - 1)];
+}
+
+bool zl_task_records_park(const struct thread *thread, uint64_t outer, uint64_t inner) {
+    KEEP_ERRNO;
+    if (!zl_process->parked_tasks && !thread->prepared) {
+        struct parked_task *ours = zl_os_map(PARKED_SIZE), *none = NULL;
+        if (ours && !atomic_compare_exchange_strong(&zl_process->parked_tasks, &none, ours))
+            zl_os_unmap(ours, PARKED_SIZE);
+    }
+    struct parked_task *table = zl_process->parked_tasks;
+    for (unsigned i = 0; table && i < PARKED_PROBES; i++) {
+        struct parked_task *place = parking_places(table, outer) + i;
+        uint64_t vacant = 0;
+        if (atomic_compare_exchange_strong(&place->outer, &vacant, outer)) {
+            SET_RELAXED(place->inner, inner);
+            return true;
+        }
+    }
+    return false;
+}
+
+uint64_t zl_task_records_unpark(uint64_t outer) {
+    struct parked_task *table = zl_process->parked_tasks;
+    for (unsigned i = 0; table && outer && i < PARKED_PROBES; i++) {
+        struct parked_task *place = parking_places(table, outer) + i;
+        if (RELAXED(place->outer) == outer) {
+            uint64_t inner = RELAXED(place->inner);
+            atomic_store_explicit(&place->outer, 0, memory_order_release);
+            return inner;
+        }
+    }
+    return 0;
 }

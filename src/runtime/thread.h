@@ -92,6 +92,16 @@ ALWAYS_INLINE struct thread *thread_enter(void) {
     return zl_thread_enter_slowly();
 }
 
+/* The calling thread if thread_enter would return it at once, else null. It changes nothing. */
+ALWAYS_INLINE struct thread *thread_if_ready(void) {
+    uint32_t state = zl_i_state();
+    if (UNLIKELY(state < STATE_STEP))
+        return NULL;
+    struct thread_anchor *anchor = (struct thread_anchor *)zl_i_this_thread();
+    struct thread *thread = anchor->thread;
+    return LIKELY(anchor->fast.gate != ZL_I_GATE_BUSY && thread && thread->state == state) ? thread : NULL;
+}
+
 /* Opens the inline path if nothing about this thread needs the library. */
 ALWAYS_INLINE void thread_leave(struct thread *thread) {
     zl_i_thread *fast = &thread->anchor->fast;
