@@ -17,6 +17,7 @@
 #define ZONELINE_ZONELINE_HPP
 
 #include "mutex.hpp"
+#include "tasks.hpp"
 #include "zoneline.h"
 
 #define ZL_SITE(name) ZL_SITE_EX(zl_default_domain, 0, name)
