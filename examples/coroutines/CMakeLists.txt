@@ -1,0 +1,13 @@
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+endif()
+if(NOT "cxx_std_20" IN_LIST CMAKE_CXX_COMPILE_FEATURES)
+  message(STATUS "The coroutine example is left out: it needs a C++20 compiler (g++).")
+  return()
+endif()
+
+add_executable(coroutines pipeline.cpp)
+target_compile_features(coroutines PRIVATE cxx_std_20)
+target_link_libraries(coroutines PRIVATE zoneline::zoneline Threads::Threads)
