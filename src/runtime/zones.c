@@ -13,6 +13,9 @@ static void note_dormant_begin(void) {
     if (!thread)
         return;
     zl_process->zones_may_be_open = true;
+    struct recording *recording = zl_process->recording;
+    if (recording) /* another thread has started it meanwhile */
+        recording->session->processes[recording->slot].inherited_open = true;
     if (!process_awake())
         zl_process_announce_change();
     zl_thread_unlock(thread);
@@ -39,9 +42,10 @@ ALWAYS_INLINE void emit_end(struct thread *thread) {
 }
 
 void zl_begin(zl_site *site, zl_str name) {
+    uint32_t before = zl_i_state();
     struct thread *thread = thread_enter();
     if (!thread) {
-        if (UNLIKELY(zl_i_state() == STATE_UNTOUCHED))
+        if (UNLIKELY(before == STATE_UNTOUCHED || zl_i_state() == STATE_UNTOUCHED))
             note_dormant_begin();
         return;
     }

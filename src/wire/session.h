@@ -89,7 +89,8 @@ struct process_slot {
     int32_t beacon; /* -1 if it has none: it then counts as alive for as long as the session lasts */
     int32_t pid, parent_pid, exit_status;
     _Atomic uint32_t sample_rate;
-    uint8_t clock, joined_late, inherited_open;
+    uint8_t clock, joined_late;
+    _Atomic uint8_t inherited_open;
     int64_t start; /* on the monotonic clock */
     char name[64], command[416];
 };

@@ -105,8 +105,11 @@ struct member *members_find(struct members *members, uint32_t slot) {
 
 static void read_slot(struct members *members, struct member *member) {
     uint32_t state = member->slot->state, rate = member->slot->sample_rate;
-    if (rate > member->subject->about.sample_rate) {
-        member->subject->about.sample_rate = rate;
+    struct trace_process *about = &member->subject->about;
+    bool inherited_open = member->slot->inherited_open;
+    if (rate > about->sample_rate || inherited_open > about->inherited_open) {
+        about->sample_rate = rate > about->sample_rate ? rate : about->sample_rate;
+        about->inherited_open |= inherited_open;
         store_describe_subject(members->store, member->subject);
     }
     if (member->leaving || (state != SLOT_STOPPING && state != SLOT_EXITING))
