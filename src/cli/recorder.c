@@ -173,7 +173,7 @@ int recorder_launch(const struct writer_settings *settings, const char *output, 
 }
 
 static bool has_ended(int32_t pid, int watch) {
-    return watch >= 0 ? os_fate(watch, pid).fate != OS_RUNNING : !os_process_exists(pid);
+    return watch >= 0 ? os_fate(watch, pid).fate > OS_DYING : !os_process_exists(pid);
 }
 
 int recorder_attach(const struct writer_settings *settings, const char *output, int32_t pid, int64_t duration) {

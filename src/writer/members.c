@@ -219,11 +219,12 @@ static bool follow_fate(struct members *members, struct member *member) {
         settle_fate(members, member, ending);
     else if (ending.fate == OS_RUNNING && time_now(members) - member->gone_since >= FATE_PATIENCE)
         set_ending(members, member, TRACE_REPLACED, 0);
-    return ending.fate == OS_UNREAPED || ending.fate == OS_RUNNING;
+    members->dying |= ending.fate == OS_DYING;
+    return ending.fate == OS_RUNNING || ending.fate == OS_DYING || ending.fate == OS_UNREAPED;
 }
 
 bool members_follow_fates(struct members *members) {
-    bool pending = false;
+    bool pending = members->dying = false;
     size_t kept = 0;
     int64_t now = time_now(members);
     for (size_t i = 0; i < members->all.count; i++) {

@@ -26,6 +26,7 @@ struct members {
     int32_t expected_pid;
     int expected_watch;
     size_t present, leaving, watched;
+    bool dying; /* one that has gone is in the middle of its end, so its fate is about to be known */
     int64_t next_roll_call, next_usage;
     struct usage_sites usage_sites;
 };

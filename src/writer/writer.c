@@ -309,7 +309,7 @@ void writer_seal(struct writer *writer) {
     store_end_trigger_rest(&writer->store);
     work(writer, true);
     for (int64_t deadline = zl_os_monotonic() + FATE_WAIT;
-         members_follow_fates(&writer->members) && zl_os_monotonic() < deadline;)
+         members_follow_fates(&writer->members) && (writer->members.dying || zl_os_monotonic() < deadline);)
         zl_os_sleep(NAP);
     attempt(writer, store_seal);
     crew_dismiss(&writer->crew);

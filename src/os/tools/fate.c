@@ -28,7 +28,7 @@ struct os_ending os_ending_of(int wait_status) {
 struct os_ending os_fate(int watch, int32_t pid) {
     struct pollfd ended = {.fd = watch, .events = POLLIN};
     if (poll(&ended, 1, 0) <= 0)
-        return (struct os_ending){OS_RUNNING, 0};
+        return (struct os_ending){os_process_dying(pid) ? OS_DYING : OS_RUNNING, 0};
     /* If it can still be signalled afterwards, the pid was still its own. */
     int status = os_process_wait_status(pid);
     if (status >= 0 && syscall(SYS_pidfd_send_signal, watch, 0, NULL, 0) == 0)

@@ -24,6 +24,7 @@ enum {
     VIRTUAL_SIZE,
     RESIDENT_PAGES,
     CODE_START = 26,
+    ASLEEP = 35,
     WAIT_STATUS = 52,
     STAT_FIELDS
 };
@@ -107,10 +108,15 @@ bool os_process_exists(int32_t pid) {
     return pid > 0 && (kill(pid, 0) == 0 || errno == EPERM);
 }
 
-/* /proc shows 0 to those who may not trace the process, so only another status is certain. */
+bool os_process_dying(int32_t pid) {
+    uint64_t fields[STAT_FIELDS];
+    return !read_stat(pid, fields) ? !os_process_exists(pid) : !fields[VIRTUAL_SIZE];
+}
+
+/* To those who may not trace the process, /proc shows 0 for both fields. */
 int os_process_wait_status(int32_t pid) {
     uint64_t fields[STAT_FIELDS];
-    return read_stat(pid, fields) && fields[WAIT_STATUS] ? (int)fields[WAIT_STATUS] : -1;
+    return read_stat(pid, fields) && (fields[WAIT_STATUS] || fields[ASLEEP]) ? (int)fields[WAIT_STATUS] : -1;
 }
 
 uint64_t os_process_birth(int32_t pid) {

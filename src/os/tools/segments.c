@@ -59,6 +59,6 @@ void os_segments_sweep(size_t size) {
     struct shmid_ds facts;
     for (int index = last_index(), segment; (segment = next_segment(&index, size, &facts)) >= 0;)
         if (facts.shm_nattch == 0 && facts.shm_perm.uid == geteuid() &&
-            (facts.shm_atime || !os_process_exists(facts.shm_cpid) || os_process_wait_status(facts.shm_cpid) >= 0))
+            (facts.shm_atime || os_process_dying(facts.shm_cpid)))
             shmctl(segment, IPC_RMID, NULL);
 }

@@ -45,6 +45,8 @@ struct os_usage {
 
 bool os_process_usage(int32_t pid, struct os_usage *usage);
 bool os_process_exists(int32_t pid);
+/* Whether it is gone or has given up its memory, as it does early in its end. */
+bool os_process_dying(int32_t pid);
 /* The wait status of a process that has ended and is not yet reaped; -1 if that is unknown. */
 int os_process_wait_status(int32_t pid);
 /* In the units that os_process_with_variable takes; 0 if unknown. */
@@ -55,7 +57,7 @@ int32_t os_process_with_variable(const char *assignment, uint64_t birth, int32_t
 
 /* fate.c. Follows a process that need not be our child. */
 
-enum os_fate { OS_RUNNING, OS_UNREAPED, OS_GONE, OS_EXITED, OS_SIGNALLED };
+enum os_fate { OS_RUNNING, OS_DYING, OS_UNREAPED, OS_GONE, OS_EXITED, OS_SIGNALLED };
 
 struct os_ending {
     enum os_fate fate;
