@@ -72,6 +72,8 @@ def environment(changes=None):
     """This process's environment without ZONELINE_*, plus `changes`. A value of None removes that variable."""
     env = {key: value for key, value in os.environ.items() if not key.startswith("ZONELINE_")}
     env["ZONELINE_CLOCK"] = os.environ.get("ZL_TEST_CLOCK")
+    if EMULATOR:  # a cross build has no writer of its own
+        env["ZONELINE_WRITER"] = ZONELINE
     env.update(changes or {})
     return {key: str(value) for key, value in env.items() if value is not None}
 
