@@ -29,7 +29,7 @@ configure = @cmake -S . -B "$(1)" --log-level=NOTICE -DCMAKE_RULE_MESSAGES=OFF \
 	-DZONELINE_CONDA_FOLDER="$(CONDA)" $(2) $(CMAKE_FLAGS)
 build = @MAKEFLAGS=--no-print-directory cmake --build "$(1)" --parallel $(JOBS) $(if $(2),--target $(2))
 
-.PHONY: all bridges demo configure test lint fuzz bench install clean
+.PHONY: all bridges demo configure test lint fuzz cross-programs bench install clean
 .NOTPARALLEL:
 
 all bridges:
@@ -66,6 +66,13 @@ fuzz:
 	$(call configure,$(BUILD)-fuzz,$(fuzz_flags) -DZONELINE_BUILD_TESTS=ON -DZONELINE_BUILD_FUZZERS=ON)
 	$(call build,$(BUILD)-fuzz,fuzzers)
 	@scripts/fuzz "$(BUILD)-fuzz" $(FUZZ_SECONDS)
+
+cross-programs: cross_flags := -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
+cross-programs: cross_flags += -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DZONELINE_BUILD_TOOLS=OFF
+cross-programs:
+	$(call need,cross)
+	$(call configure,$(BUILD)-aarch64,$(cross_flags) -DZONELINE_BUILD_TEST_PROGRAMS=ON)
+	$(call build,$(BUILD)-aarch64,programs)
 
 bench:
 	$(call need,bench)

@@ -12,6 +12,7 @@ set(ZONELINE_BUILD_TOOLS ${zoneline_default_tools} CACHE STRING
     "Build the zoneline command: ON, OFF, or AUTO (if its libraries are installed)")
 option(ZONELINE_BUILD_EXAMPLES "Build the examples" OFF)
 option(ZONELINE_BUILD_TESTS "Build the tests and the examples" OFF)
+option(ZONELINE_BUILD_TEST_PROGRAMS "Build only the C programs that the tests record, as for another machine" OFF)
 option(ZONELINE_BUILD_FUZZERS "With the tests, build the libFuzzer targets (needs Clang)" OFF)
 option(ZONELINE_BUILD_BENCH "Build the benchmarks" OFF)
 option(ZONELINE_INSTALL "Add install rules" ${zoneline_top_level})
