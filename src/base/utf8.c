@@ -33,3 +33,10 @@ char *utf8_clean(const char *bytes, size_t size) {
     *end = '\0';
     return clean;
 }
+
+size_t utf8_cut(const char *bytes, size_t limit) {
+    size_t size = limit - strlen(UTF8_ELLIPSIS);
+    for (int back = 0; back < 3 && (bytes[size] & 0xc0) == 0x80; back++)
+        size--;
+    return size;
+}

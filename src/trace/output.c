@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/utf8.h"
 #include "trace/column.h"
 #include "trace/layout.h"
 
@@ -80,18 +81,15 @@ static void add_records(struct trace_output *output) {
 }
 
 static void put_string(byte_array *record, const char *text) {
-    static const char ellipsis[] = "\xe2\x80\xa6";
     size_t size = text ? strlen(text) : 0;
     if (size <= RECORD_MAX_STRING) {
         put_sized(record, text, size);
         return;
     }
-    size = RECORD_MAX_STRING - (sizeof ellipsis - 1);
-    for (int back = 0; back < 3 && (text[size] & 0xc0) == 0x80; back++)
-        size--;
-    put_varint(record, size + sizeof ellipsis - 1);
+    size = utf8_cut(text, RECORD_MAX_STRING);
+    put_varint(record, size + strlen(UTF8_ELLIPSIS));
     put_bytes(record, text, size);
-    put_bytes(record, ellipsis, sizeof ellipsis - 1);
+    put_bytes(record, UTF8_ELLIPSIS, strlen(UTF8_ELLIPSIS));
 }
 
 static void end_record(struct trace_output *output, enum record_type type) {
