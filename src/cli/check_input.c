@@ -1,8 +1,10 @@
 #include "cli/check.h"
+#include "cli/import.h"
 
 #include "analysis/inspection.h"
 #include "base/text_file.h"
 #include "cli/progress.h"
+#include "convert/chrome_import.h"
 #include "os/os.h"
 #include "trace/layout.h"
 
@@ -17,7 +19,8 @@ static bool is_summary(const char *path, const struct stat *facts) {
     char start[256];
     size_t size = fread(start, 1, sizeof start, file);
     fclose(file);
-    return size && *start != *FILE_MAGIC && (text_is_utf16(start, size) || !memchr(start, '\0', size));
+    return size && *start != *FILE_MAGIC &&
+           (text_is_utf16(start, size) || (!memchr(start, '\0', size) && !chrome_import_recognises(path)));
 }
 
 static void check_age(struct check *check, const char *path, int64_t recorded) {
@@ -55,15 +58,22 @@ static bool inspect(struct check *check, struct error *error) {
 }
 
 /* A trace's age is that of its recording, which copying it or restoring it from a cache does not change. */
+static int64_t recording_time(const struct trace_file *file) {
+    struct stat facts;
+    if (trace_run_is_undated(&file->run) && stat(file->path, &facts) == 0)
+        return facts.st_mtim.tv_sec * SECOND + facts.st_mtim.tv_nsec;
+    return file->run.wall_origin;
+}
+
 static bool read_traces(struct check *check, const char *const *paths, size_t count) {
     struct error error;
-    check->trace = trace_open(paths, count, &error);
+    check->trace = open_traces(paths, count, &error);
     if (!check->trace || !inspect(check, &error)) {
         FINDINGS_FAIL(&check->findings, REASON_DAMAGED_INPUT, "%s", error.message);
         return false;
     }
     for (size_t i = 0; i < count; i++)
-        check_age(check, paths[i], check->trace->files.items[i].run.wall_origin);
+        check_age(check, paths[i], recording_time(&check->trace->files.items[i]));
     if (!check->command.words)
         findings_add_endings(&check->findings, check->trace);
     health_add(&check->health, check->trace);

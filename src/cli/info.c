@@ -59,7 +59,7 @@ static void write_files(struct report *report, const struct trace *trace) {
                                cell_text(run->host),
                                cell_if(run->rank >= 0, cell_signed(run->rank)),
                                cell_text(run->clock),
-                               cell_if(run->wall_origin, cell_text(started.text)),
+                               cell_if(run->wall_origin && !trace_run_is_undated(run), cell_text(started.text)),
                                cell_signed(run->start),
                                cell_signed(run->end - run->start),
                                cell_unsigned(events[i]),

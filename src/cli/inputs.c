@@ -1,5 +1,6 @@
 #include "cli/inputs.h"
 
+#include "cli/import.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
 
@@ -48,7 +49,7 @@ bool inputs_open(struct inputs *inputs, const struct invocation *invocation) {
         usage_error(invocation, "%s", invocation->operand_count ? error.message : "name a trace file");
         return false;
     }
-    struct trace *trace = trace_open(invocation->operands, invocation->operand_count, &error);
+    struct trace *trace = open_traces(invocation->operands, invocation->operand_count, &error);
     if (!trace) {
         complain("%s", error.message);
         return false;

@@ -3,6 +3,8 @@
 #ifndef ZONELINE_TRACE_MODEL_H
 #define ZONELINE_TRACE_MODEL_H
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "wire/events.h"
 
@@ -23,6 +25,13 @@ struct trace_run {
     const char *host, *clock, *command;
     const char *snapshot_reason; /* why a flight recorder saved this file */
 };
+
+#define TRACE_IMPORTED_CLOCK "imported"
+
+/* Most foreign formats count from boot or from the program's start. Their wall origin only orders files. */
+static inline bool trace_run_is_undated(const struct trace_run *run) {
+    return strcmp(run->clock, TRACE_IMPORTED_CLOCK) == 0 && run->wall_origin < INT64_C(1000000000000000000);
+}
 
 struct trace_site {
     const char *name, *domain, *file, *function;

@@ -52,10 +52,11 @@ static bool read_header(struct source *source, struct trace_file *file, struct e
     return file->version || damaged(error, FILE_MAGIC_SIZE, "the format version is 0");
 }
 
-static bool load_file(struct trace *trace, int64_t *patience, struct error *error) {
+static bool load_file(struct trace *trace, int given_fd, int64_t *patience, struct error *error) {
     struct trace_file *file = &trace->files.items[trace->files.count - 1];
     struct stored_file *stored = &trace->storage->files.items[trace->files.count - 1];
-    stored->fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    stored->fd =
+        given_fd < 0 ? open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : fcntl(given_fd, F_DUPFD_CLOEXEC, 0);
     if (stored->fd < 0)
         return error_set(error, "%s", strerror(errno));
     file->growing = wait_for_writer(stored->fd, patience);
@@ -71,14 +72,15 @@ static bool load_file(struct trace *trace, int64_t *patience, struct error *erro
     struct source source = {.fd = stored->fd, .size = file->size, .read_ahead = 4096};
     bool ok = read_header(&source, file, error) && contents_load(trace, &source, error);
     free(source.buffer.items);
-    if (trace->files.count > FILES_KEPT_OPEN) {
+    if (trace->files.count > FILES_KEPT_OPEN && given_fd < 0) {
         close(stored->fd);
         stored->fd = -1;
     }
     return ok;
 }
 
-static bool load_files(struct trace *trace, const char *const *paths, size_t count, struct error *error) {
+static bool load_files(struct trace *trace, const char *const *paths, const int *fds, size_t count,
+                       struct error *error) {
     int64_t patience = WRITER_WAIT_NS;
     struct map fingerprints = {0};
     bool ok = true;
@@ -86,7 +88,7 @@ static bool load_files(struct trace *trace, const char *const *paths, size_t cou
         struct trace_run blank = {.rank = -1, .host = "", .clock = "", .command = "", .snapshot_reason = ""};
         ARRAY_PUSH(trace->files, (struct trace_file){.path = memory_format("%s", paths[i]), .run = blank});
         ARRAY_PUSH(trace->storage->files, (struct stored_file){.fd = -1});
-        ok = load_file(trace, &patience, error);
+        ok = load_file(trace, fds ? fds[i] : -1, &patience, error);
         const struct stored_file *stored = &trace->storage->files.items[i];
         uint32_t twin = ok && stored->has_run ? map_put(&fingerprints, 0, stored->fingerprint, (uint32_t)i) : MAP_NONE;
         if (twin != MAP_NONE)
@@ -174,6 +176,10 @@ static int compare_blocks(const void *left, const void *right) {
 }
 
 struct trace *trace_open(const char *const *paths, size_t count, struct error *error) {
+    return trace_open_through(paths, NULL, count, error);
+}
+
+struct trace *trace_open_through(const char *const *paths, const int *fds, size_t count, struct error *error) {
     if (!count) {
         error_set(error, "no trace was given");
         return NULL;
@@ -181,7 +187,7 @@ struct trace *trace_open(const char *const *paths, size_t count, struct error *e
     struct trace *trace = memory_zeroed(1, sizeof *trace);
     trace->storage = memory_zeroed(1, sizeof *trace->storage);
     descriptions_start(trace);
-    if (!load_files(trace, paths, count, error) || !align_files(trace, error)) {
+    if (!load_files(trace, paths, fds, count, error) || !align_files(trace, error)) {
         trace_close(trace);
         return NULL;
     }

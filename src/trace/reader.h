@@ -48,6 +48,8 @@ struct trace {
 
 /* Waits briefly for a writer that is finishing. An error names the file and the cause. */
 struct trace *trace_open(const char *const *paths, size_t count, struct error *error);
+/* The same, but where `fds[i]` is not -1 that file is read, and the path only names it. They stay the caller's. */
+struct trace *trace_open_through(const char *const *paths, const int *fds, size_t count, struct error *error);
 void trace_close(struct trace *trace);
 
 /* A decoded block. All zeros is an empty one, and its arrays are reused from one decoding to the next. */

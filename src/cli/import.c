@@ -1,0 +1,122 @@
+#include "cli/import.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "cli/terminal.h"
+#include "convert/chrome_import.h"
+#include "convert/output_file.h"
+#include "convert/scratch_file.h"
+#include "trace/layout.h"
+
+static const char *output;
+
+static bool import_file(const char *path, int to, struct import_result *result, struct error *error) {
+    int from = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (from < 0)
+        return error_set(error, "%s: %s", path, strerror(errno));
+    char start[FILE_MAGIC_SIZE];
+    bool ok = pread(from, start, sizeof start, 0) != sizeof start || memcmp(start, FILE_MAGIC, sizeof start) != 0 ||
+              error_set(error, "it is a Zoneline trace already");
+    struct import_options options = {.progress = progress_begin("Importing") ? progress_show : NULL};
+    ok = ok && chrome_import(from, to, &options, result, error);
+    progress_end();
+    close(from);
+    return ok || error_prefix(error, "%s", path);
+}
+
+static void report_notes(const char *source, const uint64_t *notes) {
+    for (enum import_note note = 0; note < NOTE_COUNT; note++) {
+        const struct import_wording *wording = &import_wordings[note];
+        if (notes[note])
+            complain("%s: %s %s %s", source, wording->verb, format_count(notes[note]).text,
+                     notes[note] == 1 ? wording->one : wording->several);
+    }
+}
+
+/* A file without a name cannot be opened again, and a build leaves thousands of traces. */
+static void allow_many_files(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+struct trace *open_traces(const char *const *paths, size_t count, struct error *error) {
+    ARRAY(int) fds = {0};
+    uint64_t notes[NOTE_COUNT] = {0};
+    size_t imported = 0;
+    const char *source = NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ARRAY_PUSH(fds, -1);
+        if (!chrome_import_recognises(paths[i]))
+            continue;
+        if (++imported == 2)
+            allow_many_files();
+        struct import_result result = {0};
+        ok = (fds.items[i] = scratch_file_open(error)) >= 0 && import_file(paths[i], fds.items[i], &result, error);
+        for (enum import_note note = 0; note < NOTE_COUNT; note++) {
+            notes[note] += result.notes[note];
+            if (result.notes[note])
+                source = !source || source == paths[i] ? paths[i] : "in several files";
+        }
+    }
+    struct trace *trace = ok ? trace_open_through(paths, fds.items, count, error) : NULL;
+    if (trace)
+        report_notes(source, notes);
+    for (size_t i = 0; i < fds.count; i++)
+        if (fds.items[i] >= 0)
+            close(fds.items[i]);
+    free(fds.items);
+    return trace;
+}
+
+static int run(const struct invocation *invocation) {
+    if (invocation->operand_count != 1)
+        return usage_error(invocation, "name one JSON file");
+    if (!output)
+        return usage_error(invocation, "name the trace to write, with -o");
+    const char *input = invocation->operands[0];
+    struct output_file file;
+    struct import_result result = {0};
+    struct error error;
+    bool ok = output_file_open(&file, output, invocation->operands, 1, &error) &&
+              (!isatty(file.fd) || error_set(&error, "a trace is not for a terminal; name a file with -o")) &&
+              import_file(input, file.fd, &result, &error) && output_file_commit(&file, &error);
+    output_file_discard(&file);
+    if (!ok) {
+        complain("%s", error.message);
+        return STATUS_UNUSABLE;
+    }
+    report_notes(input, result.notes);
+    if (result.truncated)
+        complain("%s is truncated (it was cut short): %s holds its whole events, and is marked so", input, output);
+    return STATUS_OK;
+}
+
+const struct command import_command = {
+    .name = "import",
+    .summary = "Convert Chrome Trace Event JSON to a trace",
+    .usage = "FILE -o OUT.zlt",
+    .description = "FILE may be gzipped, or - for the standard input. The other commands read such\n"
+                   "JSON directly; converting it once saves them the time.",
+    .options =
+        (const struct poptOption[]){
+            {"output", 'o', POPT_ARG_STRING, &output, 0, "the trace to write", "FILE"},
+            POPT_TABLEEND,
+        },
+    .examples =
+        (const struct example[]){
+            {"A profile from PyTorch", "zoneline import model.pt.trace.json.gz -o model.zlt"},
+            {"Another compression", "zstdcat trace.json.zst | zoneline import - -o trace.zlt"},
+            {0},
+        },
+    .run = run,
+};

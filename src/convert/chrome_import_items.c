@@ -1,0 +1,58 @@
+#include "convert/chrome_import_state.h"
+
+void data_put(byte_array *data, const struct trace_event *event) {
+    struct event_shape shape = event_shape(event->kind);
+    put_varint(data, event_op(event->kind, event->site));
+    for (unsigned i = 0; i < shape.operands; i++)
+        put_varint(data, event->operands[i]);
+    if (shape.traits & EVENT_HAS_TEXT)
+        put_sized(data, event->text, event->text_size);
+}
+
+bool data_get(struct cursor *data, struct trace_event *event) {
+    if (!cursor_left(data))
+        return false;
+    uint32_t op = get_u32(data);
+    struct event_shape shape = event_shape(event_op_kind(op));
+    *event = (struct trace_event){.kind = (enum event_kind)event_op_kind(op), .site = event_op_site(op)};
+    for (unsigned i = 0; i < shape.operands; i++)
+        event->operands[i] = get_varint(data);
+    if (shape.traits & EVENT_HAS_TEXT) {
+        struct cursor text = get_sized(data);
+        event->text = (const char *)text.at;
+        event->text_size = cursor_left(&text);
+    }
+    return true;
+}
+
+void add_item(struct import *import, struct sorter *sorter, struct item item) {
+    item.data_size = (uint32_t)import->data.count;
+    struct item *added = sorter_add(sorter, &item.key, sizeof item + item.data_size);
+    *added = item;
+    if (item.data_size)
+        memcpy(added + 1, import->data.items, item.data_size);
+    import->data.count = 0;
+    import->items_added++;
+}
+
+void add_zone(struct import *import, struct item zone, int64_t end) {
+    zone.kind = ITEM_ZONE;
+    zone.value = (uint64_t)end;
+    zone.key.group = zone.thread;
+    zone.key.order = ORDER_BEFORE_ZONES + 1 + ((uint64_t)NEVER_ENDS - (uint64_t)end);
+    add_item(import, zone.depth && end == zone.key.time ? import->empty_zones : import->timeline, zone);
+}
+
+/* The end goes on the thread of the start, since a range belongs to one process. */
+void add_range(struct import *import, struct sorter *sorter, const struct item *start, uint64_t id, int64_t end) {
+    struct item item = {
+        {start->thread, start->key.time, ORDER_RANGE_START, id}, .thread = start->thread, .kind = ITEM_EVENTS};
+    data_put(&import->data, &(struct trace_event){EVENT_RANGE_START, start->site, .operands = {id}});
+    add_item(import, sorter, item);
+    if (end == NEVER_ENDS)
+        return;
+    item.key.time = end;
+    item.key.order = ORDER_LAST;
+    data_put(&import->data, &(struct trace_event){EVENT_RANGE_END, .operands = {id}});
+    add_item(import, sorter, item);
+}
