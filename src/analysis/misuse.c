@@ -5,11 +5,8 @@
 void misuse_init(struct misuse *misuse, const struct filter *filter) {
     const struct trace *trace = filter->trace;
     *misuse = (struct misuse){filter, memory_zeroed(trace->processes.count, sizeof *misuse->processes), {0}};
-    for (size_t i = 0; i < trace->processes.count; i++) {
-        const struct trace_file *file = &trace->files.items[trace->process_files.items[i]];
-        misuse->processes[i].anywhere =
-            file->truncated || file->run.wrapped || file->run.lost_events || file->run.damaged_streams;
-    }
+    for (size_t i = 0; i < trace->processes.count; i++)
+        misuse->processes[i].anywhere = file_has_gaps(&trace->files.items[trace->process_files.items[i]]);
     for (size_t i = 0; i < trace->blocks.count; i++)
         misuse_gaps(misuse, trace->blocks.items[i].track)->anywhere |= trace->blocks.items[i].lost_events > 0;
 }

@@ -260,7 +260,7 @@ static void start_processes(struct walk *walk) {
     for (size_t i = 0; i < trace->processes.count; i++) {
         const struct trace_file *file = &trace->files.items[trace->process_files.items[i]];
         struct process_state *process = &walk->processes[i];
-        process->has_gaps |= file->truncated || file->run.wrapped || file->run.lost_events || file->run.damaged_streams;
+        process->has_gaps |= file_has_gaps(file);
         process->allows_unknown = process->has_gaps || walk->windowed || trace->processes.items[i].inherited_open;
     }
 }

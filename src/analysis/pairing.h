@@ -50,6 +50,11 @@ static inline uint64_t place_owner(const struct place *place) {
     return place->task ? (uintptr_t)place->task : (uint64_t)place->track << 1 | 1;
 }
 
+/* Whether events are missing from it that no LOSS event stands for. */
+static inline bool file_has_gaps(const struct trace_file *file) {
+    return file->truncated || file->run.wrapped || file->run.lost_events || file->run.damaged_streams;
+}
+
 /* When whatever is still open in the process is taken to end. */
 static inline int64_t process_final_time(const struct trace *trace, uint32_t process) {
     const struct trace_process *described = &trace->processes.items[process];

@@ -1,7 +1,8 @@
+#include "analysis/audit.h"
 #include "analysis/rows.h"
-#include "analysis/survey.h"
 #include "base/order.h"
 #include "cli/inputs.h"
+#include "cli/mistakes.h"
 #include "cli/origin.h"
 
 #include <stdio.h>
@@ -237,48 +238,24 @@ static void write_unfinished(struct report *report, const struct survey *survey)
     }
 }
 
-static void write_mistakes(struct report *report, const struct survey *survey) {
-    static const struct column columns[] = {
-        {.key = "mistake"},
-        {.title = "mistake"},
-        {"count", "count", .type = COLUMN_COUNT},
-        {"name", "at or after", .if_used = true},
-        {"domain", "domain", .if_used = true, .spare = 2},
-        {"first_ns", "first", COLUMN_TIME, .spare = 1},
-        THREAD_COLUMNS,
-    };
-    report_section(report, &(struct section){.key = "mistakes", COLUMNS(columns), .table_rows = TABLE_ROWS});
-    for (size_t i = 0; i < survey->mistakes.count; i++) {
-        const struct mistake_tally *tally = &survey->mistakes.items[i];
-        struct cell cells[sizeof columns / sizeof *columns] = {cell_text(mistake_key(tally->mistake)),
-                                                               cell_text(mistake_explanation(tally->mistake)),
-                                                               cell_unsigned(tally->count)};
-        struct cell *next = name_cells(cells + 3, survey->trace, tally->site);
-        *next++ = cell_signed(tally->first_time);
-        struct origin_text text;
-        thread_cells(next, survey->trace, tally->first_track, &text);
-        report_row(report, cells);
-    }
-}
-
 static int write_info(struct report *report, struct inputs *inputs, void *context) {
     (void)context;
-    struct survey survey;
-    survey_init(&survey, inputs->trace);
+    struct audit audit;
+    audit_init(&audit, inputs->trace);
     bool needs_events =
         report_wants(report, "threads") || report_wants(report, "unfinished") || report_wants(report, "mistakes");
-    bool whole = !needs_events || walk_events(&inputs->filter, survey_visitor(&survey));
+    bool whole = !needs_events || walk_events(&inputs->filter, audit_visitor(&audit));
     if (whole) {
-        survey_finish(&survey);
+        audit_finish(&audit);
         report_begin_trace(report, inputs->trace);
         write_files(report, inputs->trace);
         write_processes(report, inputs->trace);
         write_facts(report, inputs->trace);
-        write_threads(report, &survey);
-        write_unfinished(report, &survey);
-        write_mistakes(report, &survey);
+        write_threads(report, &audit.survey);
+        write_unfinished(report, &audit.survey);
+        write_mistakes(report, &audit.survey);
     }
-    survey_free(&survey);
+    audit_free(&audit);
     return whole ? STATUS_OK : STATUS_UNUSABLE;
 }
 
