@@ -11,7 +11,7 @@ enum claim_kind { CLAIM_WAIT, CLAIM_HOLD, CLAIM_SPARE };
 /* A moment, with all the waiting that a holder of the lock could have been blamed for by then. */
 struct mark {
     int64_t time;
-    long double blame;
+    double blame;
 };
 
 /* One thread's or task's wait for a lock, or hold of it. */
@@ -157,12 +157,12 @@ static void count_hold(struct locks *locks, const struct claim *hold, struct mar
     if (hold->row == MAP_NONE || !filter_time(locks->misuse.filter, until.time))
         return;
     int64_t length = ended ? until.time - hold->since.time : 0;
-    long double blame = until.blame - hold->since.blame + 0.5L;
+    double blame = until.blame - hold->since.blame + 0.5;
     if (ended)
         distribution_add(&locks->totals.locks.items[hold->row].holds, length);
     lock_totals_add(
         &locks->totals, hold->row, hold->zone,
-        &(struct lock_sums){.hold = (uint64_t)length, .blocking = blame < 0x1p64L ? (uint64_t)blame : UINT64_MAX});
+        &(struct lock_sums){.hold = (uint64_t)length, .blocking = blame < 0x1p64 ? (uint64_t)blame : UINT64_MAX});
 }
 
 static bool is_held(const struct lock_state *lock) {
@@ -201,7 +201,7 @@ static void advance(struct locks *locks, struct lock_state *lock, int64_t time) 
         return;
     uint32_t waiters = lock->shared && !lock->waiters[false] ? 0 : lock->waiters[false] + lock->waiters[true];
     if (waiters && lock->holders)
-        lock->now.blame += (long double)(time - lock->now.time) * waiters / lock->holders;
+        lock->now.blame += (double)(time - lock->now.time) * waiters / lock->holders;
     lock->now.time = time;
 }
 
