@@ -41,7 +41,8 @@ target_link_libraries(scripted_trace PRIVATE test_support)
 add_subdirectory(programs)
 
 # The header tests compile these themselves. The target gives clang-tidy their flags.
-add_library(header_samples OBJECT EXCLUDE_FROM_ALL headers/contexts.c headers/contexts.cpp headers/tasks.cpp)
+file(GLOB header_samples CONFIGURE_DEPENDS headers/*.c headers/*.cpp)
+add_library(header_samples OBJECT EXCLUDE_FROM_ALL ${header_samples})
 target_link_libraries(header_samples PRIVATE zoneline::zoneline)
 
 # What e2e/support.py knows of this build.

@@ -94,6 +94,8 @@ CXX_USES = [
 ] + [
     "const zoneline::domain object($domain); object.mark($text); const auto zone = object.scope($text)",
     "const zoneline::domain object($text); auto range = object.start($text); object.end(range)",
+    "struct stand_in { void lock() {} bool try_lock() { return true; } void unlock() {} }; "
+    "zoneline::traced_mutex<stand_in> object($name); object.lock(); work(); object.unlock()",
 ]
 
 NAME = "a name to look for"

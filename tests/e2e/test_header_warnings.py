@@ -13,7 +13,7 @@ def all_uses(language):
 
 
 def samples(language):
-    return [SAMPLES / "contexts.c"] + ([SAMPLES / "contexts.cpp", SAMPLES / "tasks.cpp"] if language != "c11" else [])
+    return [SAMPLES / "contexts.c"] + (sorted(SAMPLES.glob("*.cpp")) if language != "c11" else [])
 
 
 class Warnings(header_support.TestCase):

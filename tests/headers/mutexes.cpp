@@ -12,6 +12,9 @@ using plain = zoneline::traced_mutex<std::mutex>;
 static_assert(sizeof(plain) == sizeof(std::mutex) + 2 * sizeof(void *), "one layout, on and off");
 
 #if __cplusplus >= 202002L
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wc++20-compat"
+#endif
 static constinit plain global("global");
 #else
 static plain global("global");
@@ -21,7 +24,7 @@ void exclusive(const std::string &name, const char *pointer, std::condition_vari
 void exclusive(const std::string &name, const char *pointer, std::condition_variable_any &changed) {
     char buffer[8] = "buffer";
     plain unnamed, named(name), pointed(pointer), buffered(buffer), sized(ZL_STR(pointer, 1));
-    const std::scoped_lock all(unnamed, named, pointed, buffered, sized);
+    const std::scoped_lock<plain, plain, plain, plain, plain> all(unnamed, named, pointed, buffered, sized);
     std::unique_lock<plain> lock(global);
     changed.wait(lock, [&name] { return name.empty(); });
 }
