@@ -91,7 +91,7 @@ static struct claim *add_claim(struct locks *locks, uint32_t state, enum claim_k
     uint32_t number = locks->spare_claim;
     if (number == NO_CLAIM) {
         number = (uint32_t)locks->claims.count;
-        ARRAY_EXTEND(locks->claims, (size_t)number + 1);
+        ARRAY_PUSH(locks->claims, (struct claim){0});
     } else {
         locks->spare_claim = locks->claims.items[number].next;
     }

@@ -190,7 +190,7 @@ class Model(scripted.TestCase):
             uses.append(use := Use(rng.choice("xyz"), rng.randint(1, 2), rng.random() < 0.5, time))
             thread.begin(use.zone, time)
             action = "WAIT"
-        elif use.start is None and not any(use.excludes(other) and other.depth and not other.unlocked for other in uses):
+        elif use.start is None and not any(use.excludes(o) and o.depth and not o.unlocked for o in uses):
             use.start, use.depth, action = time, 1, "ACQUIRED"
         elif use.start is None:
             action = "FAILED" if rng.random() < 0.1 else None
@@ -210,7 +210,7 @@ class Model(scripted.TestCase):
     def expect(self, uses):
         held = [use for use in uses if use.start]
         for use in held:
-            use.end = min([use.end] + [other.start for other in held if use.excludes(other) and other.start > use.start])
+            use.end = min([use.end] + [o.start for o in held if use.excludes(o) and o.start > use.start])
         rows = collections.defaultdict(collections.Counter)
         for use in uses:
             row = use.row = rows[hex(use.address), "shared" if use.shared else "exclusive", use.zone]

@@ -15,6 +15,10 @@ def free(thread, time, address, pool="", line=99):
     thread.event("FREE", time, pool, (address,), file="src/app.c", line=line)
 
 
+def by_pool(rows, value, *keys):
+    return dict(zip(pick(rows, "pid", "pool", *keys), pick(rows, value)))
+
+
 class Memory(scripted.TestCase):
     def setUp(self):
         super().setUp()
@@ -39,7 +43,8 @@ class Memory(scripted.TestCase):
         report = self.memory()
         keys = "peak_bytes", "peak_ns", "allocations", "allocated_bytes", "unfreed", "unfreed_bytes"
         self.assertEqual(pick(report["pools"], *keys), [(130, 20, 3, 230, 2, 130)])
-        self.assertEqual(pick(report["zones"], "zone", "allocations", "largest_bytes"), [("load", 2, 100), (None, 1, 100)])
+        zones = pick(report["zones"], "zone", "allocations", "largest_bytes")
+        self.assertEqual(zones, [("load", 2, 100), (None, 1, 100)])
         self.assertEqual(pick(report["unfreed"], "zone", "line", "bytes"), [(None, 1, 100), ("load", 6, 30)])
         self.assertEqual(pick(self.memory("--name", "load")["pools"], *keys), [(130, 20, 2, 130, 1, 30)])
         self.assertEqual(pick(self.memory("--thread", "b")["unfreed"], "bytes"), [100])
@@ -118,7 +123,8 @@ class Memory(scripted.TestCase):
                     leaks[(*key, zone, line)] += size
             report = self.report("memory", script.write(self))
             with self.subTest(seed=seed):
-                self.assertEqual({(r["pid"], r["pool"]): (r["peak_bytes"], -r["peak_ns"]) for r in report["pools"]}, peaks)
-                self.assertEqual({(r["pid"], r["pool"], r["zone"]): r["allocated_bytes"] for r in report["zones"]}, zones)
-                self.assertEqual({(r["pid"], r["pool"], r["zone"], r["line"]): r["bytes"] for r in report["unfreed"]}, leaks)
+                self.assertEqual(by_pool(report["pools"], "peak_bytes"), {key: peaks[key][0] for key in peaks})
+                self.assertEqual(by_pool(report["pools"], "peak_ns"), {key: -peaks[key][1] for key in peaks})
+                self.assertEqual(by_pool(report["zones"], "allocated_bytes", "zone"), zones)
+                self.assertEqual(by_pool(report["unfreed"], "bytes", "zone", "line"), leaks)
                 self.assertEqual(sum(pick(report["mistakes"], "count")), unknown)
