@@ -66,6 +66,7 @@ struct wire_site {
 static inline uint64_t wire_hash(const void *bytes, size_t size) {
     uint64_t hash = 0xcbf29ce484222325u;
     for (size_t i = 0; i < size; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot see a structure as bytes */
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3u;
     return hash ^ hash >> 32;
 }
