@@ -65,6 +65,7 @@ static uint32_t slot_of(struct task_lives *lives, struct task *task, int64_t sin
                                .site = task->site,
                                .track = task->track,
                                .start = clip(lives, since),
+                               .host = NO_TASK,
                                .first_wait = NO_TASK};
     task->user = (uint64_t)slot + 1;
     widen_period(lives, task->track, since);
@@ -176,14 +177,21 @@ static void end_life(struct task_lives *lives, struct task_life *life) {
     ARRAY_PUSH(lives->free_lives, life->slot);
 }
 
-static void end_phase(struct task_lives *lives, uint32_t slot, const struct task *before, const struct actor *outer,
-                      int64_t time) {
-    struct worker *worker = &lives->workers[before->track];
-    advance(lives, before->track, before, slot, time);
-    worker->innermost = outer->life ? outer->life->slot : NO_TASK;
+static void begin_phase(struct task_lives *lives, struct task_life *life, uint32_t track) {
+    struct worker *worker = &lives->workers[track];
+    life->host = worker->innermost;
+    worker->innermost = life->slot;
+    worker->works = true;
     worker->sleeping = false;
-    if (outer->life && filter_track(lives->filter, before->track))
-        add_time(&lives->lives.items[outer->life->slot].times.hosting, overlap(lives, before->since, time));
+}
+
+static void end_phase(struct task_lives *lives, const struct task_life *life, const struct task *before, int64_t time) {
+    struct worker *worker = &lives->workers[before->track];
+    advance(lives, before->track, before, life->slot, time);
+    worker->innermost = life->host;
+    worker->sleeping = false;
+    if (life->host != NO_TASK && filter_track(lives->filter, before->track))
+        add_time(&lives->lives.items[life->host].times.hosting, overlap(lives, before->since, time));
 }
 
 static void on_task_event(void *context, const struct trace_event *event, struct task *task, const struct task *before,
@@ -193,9 +201,11 @@ static void on_task_event(void *context, const struct trace_event *event, struct
     uint32_t slot = slot_of(lives, task, before->since);
     struct actor actor = actor_at(lives, place);
     struct task_life *life = &lives->lives.items[slot];
+    if (event && before->state == TASK_RUNNING && task->state != TASK_RUNNING)
+        life->host = actor.life ? actor.life->slot : NO_TASK; /* a carried stack had no event to tell it */
     bool moved = !event || task->state != before->state;
     if (moved && before->state == TASK_RUNNING)
-        end_phase(lives, slot, before, &actor, time);
+        end_phase(lives, life, before, time);
     else if (event)
         advance_place(lives, place, time);
     if (moved)
@@ -203,10 +213,7 @@ static void on_task_event(void *context, const struct trace_event *event, struct
     if (event || before->state == TASK_RUNNING)
         widen_period(lives, place->track, time);
     if (event && event->kind == EVENT_TASK_ENTER) {
-        struct worker *worker = &lives->workers[place->track];
-        worker->innermost = slot;
-        worker->works = true;
-        worker->sleeping = false;
+        begin_phase(lives, life, place->track);
         lives->late_tasks |= task->phase != before->phase + 1;
     }
     if (event)

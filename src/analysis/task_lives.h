@@ -39,6 +39,7 @@ struct task_life {
     uint32_t process;
     uint32_t site;  /* its latest name */
     uint32_t track; /* where it runs or last ran */
+    uint32_t host;  /* the slot of the task that it runs inside, or NO_TASK */
     int64_t start, end;
     struct task_times times;
     uint32_t first_wait;
