@@ -69,6 +69,9 @@ class Zoneline(Backend):
         if stats["lost_events"] or stats["truncated"]:
             raise Failure(f"{stats['lost_events']} events lost, truncated: {stats['truncated']}")
         arrived = sum(row["count"] for row in stats["zones"] if row["kind"] == "zone")
+        if not arrived:  # a workload of tasks counts phases, the skipped ones too
+            tasks = json.loads(run(self.zoneline, "tasks", output, "--format", "json", "--section", "tasks").stdout)
+            arrived = sum(row["phases"] for row in tasks["tasks"]) * tasks["sample_rate"]
         return {"arrived": arrived, "stalled_ns": stats["stalled_ns"]}
 
 

@@ -2,6 +2,7 @@
  *
  *     ZONE("name")                     a zone until the end of the function
  *     ZONE_WITH_TEXT("name", text, n)  the same with text, if the backend has that
+ *     TASK and TASK_CREATE() etc.      a task's type and life, if it has tasks
  *
  * and then includes workloads/all.h.
  */

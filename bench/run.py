@@ -3,7 +3,7 @@
     make bench
     make bench BENCH="--parts speed --workloads empty --threads 1 --backends floor,zoneline"
 
-The targets are for empty and request on one thread. Unless --workloads or --threads is given, the other
+The targets are for empty, request and the tasks on one thread. Unless --workloads or --threads is given, the other
 combinations run a tenth of the zones, at most three times. The status is 1 if a run failed or lost zones.
 """
 
@@ -26,7 +26,7 @@ from processes import isolate
 PARTS = ["speed", "memory", "stats", "start", "latency"]
 THREADS = [1, 2, 8]
 TARGET_ZONES = 30_000_000
-TARGET_WORKLOADS = ["empty", "request"]
+TARGET_WORKLOADS = ["empty", "request", "task-switch", "task-zone", "task-skipped"]
 
 
 def count(text):
@@ -49,7 +49,7 @@ def argument_parser():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--build", type=Path, default="build", help="the build folder")
     parser.add_argument("--parts", type=names, default=PARTS, help=",".join(PARTS))
-    parser.add_argument("--workloads", type=names, help="empty,request,sites,text")
+    parser.add_argument("--workloads", type=names, help="empty,request,sites,text,task-switch,task-zone,task-skipped")
     parser.add_argument("--backends", type=names, help=",".join(backend.name for backend in all_backends(Path())))
     parser.add_argument("--threads", type=counts, help="1,2,8")
     parser.add_argument("--zones", type=count, default=TARGET_ZONES, help="in each run, over all its threads: 30M")

@@ -15,4 +15,10 @@ static inline __attribute__((always_inline)) int read_counter(const int *unused)
 #define ZONE(name) const int zone __attribute__((cleanup(read_counter), unused)) = read_counter(0)
 #define ZONE_WITH_TEXT(name, text, size) ZONE(name)
 
+#define TASK int
+#define TASK_CREATE() 0
+#define TASK_ENTER(task) read_counter(&(task))
+#define TASK_SUSPEND TASK_ENTER
+#define TASK_FINISH TASK_ENTER
+
 #include "../workloads/all.h"

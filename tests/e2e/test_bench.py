@@ -19,13 +19,14 @@ class Bench(support.TestCase):
         self.bench("--backends", ",".join(BACKENDS), "--threads=1,8", "--json=figures.json")
         figures = json.loads((self.dir / "figures.json").read_text())
         runs = {(row["workload"], row["threads"], row["backend"]): row["zones"] for row in figures["speed"]}
-        workloads = ("empty", "request", "sites", "text")
+        workloads = ("empty", "request", "sites", "text", "task-switch", "task-zone")
         self.assertLessEqual({(w, t, b) for w in workloads for t in (1, 8) for b in BACKENDS}, set(runs))
         self.assertEqual({runs[workload, 8, "zoneline"] for workload in workloads}, {6000})
         self.assertEqual([row["zones"] for row in figures["memory"]], [6000, 60000])
         self.assertEqual([len(figures[part]) for part in ("stats", "start")], [1, 1])
         verdicts = {row["target"]: row["met"] for row in figures["targets"]}
         self.assertIsNotNone(verdicts["empty zone, against the floor"])
+        self.assertIsNotNone(verdicts["sampled-out task, over no annotation"])
         self.assertIsNone(verdicts["file size, against Tracy's"])
 
     def test_missing_zones_fail_the_run(self):
