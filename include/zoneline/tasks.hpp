@@ -82,7 +82,7 @@ struct label {
 class owned_task {
 public:
     ZL_I_ALWAYS_INLINE explicit owned_task(label name) noexcept
-        : handle_(ZL_I_IF_AWAKE(ZL_I_TASKS, zl_i_no_task(), zl_task_create(name.site, name.text))) {}
+        : handle_(ZL_I_IF_AWAKE(ZL_I_TASKS, zl_i_no_task(), zl_i_task_create(name.site, name.text))) {}
 
     owned_task(const owned_task &) = delete;
     owned_task &operator=(const owned_task &) = delete;

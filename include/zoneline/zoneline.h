@@ -134,10 +134,10 @@ ZL_DOMAIN(zl_default_domain, "");
 #define ZL_TASK_CREATE(name) ZL_TASK_CREATE_EX(zl_default_domain, 0, name)
 #define ZL_TASK_CREATE_IN(domain, name) ZL_TASK_CREATE_EX(domain, 0, name)
 #define ZL_TASK_CREATE_EX(domain, color, name) \
-    ZL_I_HANDLE(ZL_I_TASKS, zl_i_no_task, zl_task_create, domain, color, ZL_I_LITERAL(name), zl_i_own_name())
+    ZL_I_HANDLE(ZL_I_TASKS, zl_i_no_task, zl_i_task_create, domain, color, ZL_I_LITERAL(name), zl_i_own_name())
 #define ZL_TASK_CREATE_DYN(...) ZL_TASK_CREATE_DYN_EX(zl_default_domain, 0, __VA_ARGS__)
 #define ZL_TASK_CREATE_DYN_EX(domain, color, ...) \
-    ZL_I_HANDLE(ZL_I_TASKS, zl_i_no_task, zl_task_create, domain, color, "", ZL_I_STR(__VA_ARGS__))
+    ZL_I_HANDLE(ZL_I_TASKS, zl_i_no_task, zl_i_task_create, domain, color, "", ZL_I_STR(__VA_ARGS__))
 #define ZL_TASK_STAGE(name) ZL_TASK_STAGE_EX(zl_default_domain, 0, name)
 #define ZL_TASK_STAGE_IN(domain, name) ZL_TASK_STAGE_EX(domain, 0, name)
 #define ZL_TASK_STAGE_EX(domain, color, name) \
@@ -146,7 +146,7 @@ ZL_DOMAIN(zl_default_domain, "");
 #define ZL_TASK_STAGE_DYN_EX(domain, color, ...) \
     ZL_I_HANDLE(ZL_I_TASKS, zl_i_no_task, zl_task_stage, domain, color, "", ZL_I_STR(__VA_ARGS__))
 #define ZL_TASK_READY(...) ZL_I_DO(ZL_I_TASKS, zl_task_ready(__VA_ARGS__))
-#define ZL_TASK_ENTER(...) ZL_I_DO(ZL_I_TASKS, zl_task_enter(__VA_ARGS__))
+#define ZL_TASK_ENTER(...) ZL_I_DO(ZL_I_TASKS, zl_i_task_enter(__VA_ARGS__))
 #define ZL_TASK_SUSPEND(task, reason) \
     ZL_I_DO(ZL_I_TASKS,               \
             zl_task_suspend(task, ZL_I_SITE(ZL_I_TASKS, zl_default_domain, 0, ZL_I_LITERAL(reason)), zl_i_own_name()))
@@ -155,7 +155,7 @@ ZL_DOMAIN(zl_default_domain, "");
 #define ZL_TASK_WAKE(...) ZL_I_DO(ZL_I_TASKS, zl_task_wake(__VA_ARGS__))
 #define ZL_TASK_STOLEN(task, ...) ZL_I_DO(ZL_I_TASKS, zl_task_stolen(task, ZL_I_NUMBER(int64_t, __VA_ARGS__)))
 #define ZL_TASK_RENAME(task, ...) ZL_I_DO(ZL_I_TASKS, zl_task_rename(task, ZL_I_STR(__VA_ARGS__)))
-#define ZL_TASK_FINISH(...) ZL_I_DO(ZL_I_TASKS, zl_task_finish(__VA_ARGS__))
+#define ZL_TASK_FINISH(...) ZL_I_DO(ZL_I_TASKS, zl_i_task_finish(__VA_ARGS__))
 #define ZL_TASK_CURRENT() ZL_I_IF_AWAKE(ZL_I_TASKS, zl_i_no_task(), zl_task_current())
 
 /* A task with an empty name takes that of the ZL_TASK_NAMING scope that it was created in, else the ZL_EXECUTOR_NAME of

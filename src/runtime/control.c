@@ -106,6 +106,7 @@ void zl_sample_tasks(uint32_t one_in) {
     if (!thread)
         return;
     zl_process->sample_rate = one_in ? one_in : 1;
+    zl_process_announce_change();
     if (thread->recording)
         thread->recording->session->processes[thread->recording->slot].sample_rate = zl_process->sample_rate;
     zl_thread_unlock(thread);

@@ -17,21 +17,27 @@ static bool choose_next_sample(struct thread *thread, uint32_t rate) {
     return !first_run;
 }
 
-ALWAYS_INLINE bool skips_sample(struct thread *thread, uint32_t rate) {
-    if (!thread->sample_countdown || thread->sample_rate != rate)
-        return false;
-    thread->sample_countdown--;
-    return true;
-}
-
 ALWAYS_INLINE bool sampled(struct thread *thread) {
     uint32_t rate = RELAXED(zl_process->sample_rate);
+    thread_recall_skips(thread);
     if (rate == 1)
         return true;
-    while (!skips_sample(thread, rate))
+    while (!thread->sample_countdown || thread->sample_rate != rate)
         if (choose_next_sample(thread, rate))
             return true;
+    thread->sample_countdown--;
     return false;
+}
+
+/* Lets the inline path skip the next tasks, as far as the thread has ids for them. */
+static void grant_skips(struct thread *thread) {
+    zl_i_thread *fast = &thread->anchor->fast;
+    uint64_t ids = thread->id_limit - thread->next_id;
+    uint64_t count = thread->sample_countdown < ids ? thread->sample_countdown : ids;
+    fast->skips_ahead = (thread->next_id + 1) << TASK_INDEX_BITS | count;
+    fast->skips_state = thread->state;
+    thread->next_id += count;
+    thread->sample_countdown -= count;
 }
 
 ALWAYS_INLINE void show(struct thread *thread, struct task_record *record, enum event_kind kind, zl_str name) {
@@ -81,22 +87,15 @@ static __attribute__((noinline)) zl_task create_any(zl_site *site, zl_str name, 
     /* A task that is not kept still has an identity, by which it is found among those that run inside one another. */
     if (!task.id)
         task.id = thread_new_id(thread) << TASK_INDEX_BITS;
+    if (RELAXED(zl_process->sample_rate) != 1)
+        grant_skips(thread);
     thread_leave(thread);
     return task;
 }
 
-/* A task that sampling skips takes a path with no call, which saves no registers. */
 ALWAYS_INLINE zl_task create(zl_site *site, zl_str name, enum event_kind kind) {
-    struct thread *thread = thread_if_ready();
-    if (UNLIKELY(!thread))
-        return create_any(site, name, kind);
-    zl_i_thread *fast = &thread->anchor->fast;
-    uint32_t gate = fast->gate;
-    zl_i_set_gate(fast, ZL_I_GATE_BUSY);
-    bool skipped = thread->next_id != thread->id_limit && skips_sample(thread, RELAXED(zl_process->sample_rate));
-    zl_task task = {skipped ? ++thread->next_id << TASK_INDEX_BITS : 0};
-    zl_i_set_gate(fast, gate);
-    return LIKELY(skipped) ? task : create_any(site, name, kind);
+    zl_task task;
+    return zl_i_create_skipped(&task) ? task : create_any(site, name, kind);
 }
 
 zl_task zl_task_create(zl_site *site, zl_str name) {

@@ -10,6 +10,8 @@
 #define TASK_PAGE_RECORDS ((1u << TASK_INDEX_BITS) / TASK_PAGES)
 #define TASK_BATCH 256u
 
+_Static_assert(TASK_INDEX_MASK == ZL_I_TASK_RECORD && STATE_STEP == ZL_I_FIRST_STATE, "the inline path skips tasks");
+
 #define RELAXED(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define SET_RELAXED(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
 

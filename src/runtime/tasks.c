@@ -13,11 +13,6 @@ static void misuse(struct thread *thread, enum event_misuse what, uint64_t id) {
     zl_stream_emit(thread, EVENT_MISUSE, &(struct emission){.operands = {what, id}});
 }
 
-/* Sampling or its domain left it out. */
-ALWAYS_INLINE bool is_unkept(zl_task task) {
-    return !(task.id & TASK_INDEX_MASK) && task.id;
-}
-
 ALWAYS_INLINE bool is_stale(const struct task_record *record, uint64_t handle) {
     return task_generation(RELAXED(record->status)) != task_generation(handle);
 }
@@ -60,6 +55,10 @@ static bool grow_task_stack(struct thread *thread) {
     return true;
 }
 
+ALWAYS_INLINE bool has_room(struct thread *thread) {
+    return LIKELY(thread->task_depth < thread->task_capacity) || grow_task_stack(thread);
+}
+
 ALWAYS_INLINE void push(struct thread *thread, uint64_t handle, struct task_record *record, enum muting muting) {
     thread->tasks[thread->task_depth++] = (struct running_task){handle, record, thread->skips, thread->muting};
     thread->skips = record ? &record->skips : NULL;
@@ -95,7 +94,7 @@ ALWAYS_INLINE enum muting begin_phase(struct thread *thread, struct task_record 
 
 /* Returns the `inner` of the task, or 0. */
 ALWAYS_INLINE uint64_t enter_one(struct thread *thread, uint64_t handle) {
-    if (UNLIKELY(thread->task_depth == thread->task_capacity) && !grow_task_stack(thread)) {
+    if (!has_room(thread)) {
         zl_stream_count_lost(thread, 1);
         return 0;
     }
@@ -129,17 +128,15 @@ static __attribute__((noinline)) void enter_any(zl_task task) {
     thread_leave(thread);
 }
 
-/* A task that is not kept enters and leaves by paths with no call, which save no registers. */
 void zl_task_enter(zl_task task) {
-    struct thread *thread = is_unkept(task) ? thread_if_ready() : NULL;
-    if (!thread || UNLIKELY(thread->task_depth == thread->task_capacity || RELAXED(zl_process->parked_tasks))) {
+    if (!zl_i_enter_skipped(task))
         enter_any(task);
-        return;
-    }
-    zl_i_thread *fast = &thread->anchor->fast;
-    zl_i_set_gate(fast, ZL_I_GATE_BUSY);
-    push(thread, task.id, NULL, MUTED_SKIPPED);
-    zl_i_set_gate(fast, GATE_CLOSED);
+}
+
+void zl_task_adopt_skipped(struct thread_anchor *anchor) {
+    if (has_room(anchor->thread))
+        push(anchor->thread, anchor->fast.skipped_task, NULL, MUTED_SKIPPED);
+    anchor->fast.skipped_task = 0;
 }
 
 ALWAYS_INLINE void let_go(struct thread *thread, struct task_record *record, bool for_good) {
@@ -237,23 +234,14 @@ ALWAYS_INLINE void leave(zl_task task, enum event_kind kind, zl_site *site, zl_s
     if (!thread)
         return;
     uint32_t site_id = kind == EVENT_TASK_SUSPEND ? site_use(thread, site).id : 0;
-    if (LIKELY(task.id && is_innermost(thread, task) && innermost(thread)->record)) {
-        end_phase(thread, innermost(thread)->record, kind, (struct emission){.site = site_id, .name = reason});
+    if (LIKELY(task.id && is_innermost(thread, task))) {
+        if (innermost(thread)->record)
+            end_phase(thread, innermost(thread)->record, kind, (struct emission){.site = site_id, .name = reason});
         pop(thread);
     } else {
         leave_slowly(thread, task.id, kind, site_id, reason);
     }
     thread_leave(thread);
-}
-
-ALWAYS_INLINE bool leave_unkept(zl_task task) {
-    struct thread *thread = is_unkept(task) ? thread_if_ready() : NULL;
-    if (!thread || UNLIKELY(!is_innermost(thread, task)))
-        return false;
-    zl_i_set_gate(&thread->anchor->fast, ZL_I_GATE_BUSY);
-    pop(thread);
-    thread_leave(thread);
-    return true;
 }
 
 static __attribute__((noinline)) void suspend_any(zl_task task, zl_site *site, zl_str reason) {
@@ -269,17 +257,17 @@ static __attribute__((noinline)) void finish_any(zl_task task) {
 }
 
 void zl_task_suspend(zl_task task, zl_site *site, zl_str reason) {
-    if (!leave_unkept(task))
+    if (!zl_i_leave_skipped(task))
         suspend_any(task, site, reason);
 }
 
 void zl_task_yield(zl_task task) {
-    if (!leave_unkept(task))
+    if (!zl_i_leave_skipped(task))
         yield_any(task);
 }
 
 void zl_task_finish(zl_task task) {
-    if (!leave_unkept(task))
+    if (!zl_i_leave_skipped(task))
         finish_any(task);
 }
 

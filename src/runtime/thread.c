@@ -28,6 +28,7 @@ static struct thread *create_thread(struct thread_anchor *anchor) {
     zl_stream_reset(thread, NULL);
     thread->exit_rounds = thread->name.size = thread->executor.size = 0;
     anchor->thread = thread;
+    anchor->fast.parked_tasks = (void *const *)&zl_process->parked_tasks;
     if (!anchor->fast.exited)
         pthread_setspecific(zl_process->thread_key, anchor);
     return thread;
@@ -82,6 +83,8 @@ static struct thread_anchor *make_busy(void) {
         return NULL;
     }
     zl_i_set_gate(&anchor->fast, ZL_I_GATE_BUSY);
+    if (anchor->fast.skipped_task)
+        zl_task_adopt_skipped(anchor);
     return anchor;
 }
 
@@ -153,6 +156,8 @@ void zl_thread_retire(struct thread *thread) {
         zl_stream_end(thread);
     change_recording(thread, NULL);
     thread->state = STATE_STALE;
+    thread_recall_skips(thread);
+    anchor->fast.skipped_task = 0;
     anchor->thread = NULL;
     thread->next_spare = zl_process->spare_threads;
     __atomic_store_n(&zl_process->spare_threads, thread, __ATOMIC_RELEASE);

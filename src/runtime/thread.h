@@ -73,6 +73,14 @@ struct thread {
 struct thread *zl_thread_enter_slowly(void);
 void zl_thread_retire(struct thread *thread);
 void zl_thread_exit(void *anchor);
+/* Puts the task that the inline path entered on the thread's stack. */
+void zl_task_adopt_skipped(struct thread_anchor *anchor);
+
+/* Takes back the skips that the inline path has not used. */
+static inline void thread_recall_skips(struct thread *thread) {
+    thread->sample_countdown += thread->anchor->fast.skips_ahead & ZL_I_TASK_RECORD;
+    thread->anchor->fast.skips_ahead = 0;
+}
 
 /* Returns the calling thread, with its gate busy, if a recording or backend listens. Then thread_leave must follow. */
 ALWAYS_INLINE struct thread *thread_enter(void) {
@@ -84,22 +92,15 @@ ALWAYS_INLINE struct thread *thread_enter(void) {
         if (LIKELY(anchor->fast.gate != ZL_I_GATE_BUSY)) {
             zl_i_set_gate(&anchor->fast, ZL_I_GATE_BUSY);
             struct thread *thread = anchor->thread;
-            if (LIKELY(thread && thread->state == state))
+            if (LIKELY(thread && thread->state == state)) {
+                if (UNLIKELY(anchor->fast.skipped_task))
+                    zl_task_adopt_skipped(anchor);
                 return thread;
+            }
             zl_i_set_gate(&anchor->fast, GATE_CLOSED);
         }
     }
     return zl_thread_enter_slowly();
-}
-
-/* The calling thread if thread_enter would return it at once, else null. It changes nothing. */
-ALWAYS_INLINE struct thread *thread_if_ready(void) {
-    uint32_t state = zl_i_state();
-    if (UNLIKELY(state < STATE_STEP))
-        return NULL;
-    struct thread_anchor *anchor = (struct thread_anchor *)zl_i_this_thread();
-    struct thread *thread = anchor->thread;
-    return LIKELY(anchor->fast.gate != ZL_I_GATE_BUSY && thread && thread->state == state) ? thread : NULL;
 }
 
 /* Opens the inline path if nothing about this thread needs the library. */

@@ -99,6 +99,9 @@ class Sampling(TestCase):
     def test_the_call_overrides_the_variable(self):
         self.assert_one_in_ten(self.scenario("sample_by_call", 1000, env={"ZONELINE_SAMPLE": 3}))
 
+    def test_the_rate_is_exact_across_changes_and_short_threads(self):
+        self.assertEqual(self.task_counts(self.scenario("changing_rate")), {"rare": 4, "all": 100, "alone": 10})
+
     def test_by_build_default(self):
         source = support.SOURCE / "src"
         settings = (support.SOURCE / "cmake" / "runtime.cmake").read_text()

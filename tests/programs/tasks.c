@@ -158,6 +158,24 @@ static void many(void) {
         pthread_join(threads[i], NULL);
 }
 
+static void *one_task(void *unused) {
+    run(ZL_TASK_CREATE("alone"));
+    return unused;
+}
+
+/* Empty tasks, which the inline path skips by itself, while the rate changes and threads come and go. */
+static void changing_rate(void) {
+    ZL_SAMPLE_TASKS(5000);
+    for (int i = 0; i < 20000; i++)
+        run(ZL_TASK_CREATE("rare"));
+    ZL_SAMPLE_TASKS(1);
+    for (int i = 0; i < 100; i++)
+        run(ZL_TASK_CREATE("all"));
+    ZL_SAMPLE_TASKS(20);
+    for (int i = 0; i < 200; i++)
+        on_another_thread(one_task, NULL);
+}
+
 static void sample_by_call(void) {
     ZL_SAMPLE_TASKS(10);
     many();
@@ -280,9 +298,10 @@ int main(int count, char **arguments) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(migrate), SCENARIO(whole_life),     SCENARIO(nested), SCENARIO(deep),   SCENARIO(naming),
-                     SCENARIO(many),    SCENARIO(sample_by_call), SCENARIO(paused), SCENARIO(domain), SCENARIO(restart),
-                     SCENARIO(forked),  SCENARIO(flood),          SCENARIO(misuse)};
+    } scenarios[] = {SCENARIO(migrate), SCENARIO(whole_life),   SCENARIO(nested),         SCENARIO(deep),
+                     SCENARIO(naming),  SCENARIO(many),         SCENARIO(sample_by_call), SCENARIO(paused),
+                     SCENARIO(domain),  SCENARIO(restart),      SCENARIO(forked),         SCENARIO(flood),
+                     SCENARIO(misuse),  SCENARIO(changing_rate)};
     number = count > 2 ? strtol(arguments[2], NULL, 10) : 1;
     for (size_t i = 0; count > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
         if (strcmp(arguments[1], scenarios[i].name) == 0) {

@@ -22,6 +22,9 @@
 #define zl_i_begin(site) zl_begin(site, zl_i_own_name())
 #define zl_i_next(site) zl_next(site, zl_i_own_name())
 #define zl_i_end zl_end
+#define zl_i_task_create zl_task_create
+#define zl_i_task_enter zl_task_enter
+#define zl_i_task_finish zl_task_finish
 #endif
 
 #ifdef ZONELINE_NO_ZONES

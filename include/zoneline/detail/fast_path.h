@@ -9,6 +9,9 @@
  * new recording, a fork, a pause, a domain switched. Each caches the value under which it may skip the library. */
 #define ZL_I_DORMANT 1u
 #define ZL_I_GATE_BUSY 7u
+#define ZL_I_FIRST_STATE 8u        /* those from here on belong to a recording */
+#define ZL_I_GATE_SKIPPING 4u      /* added to an open gate while `skipped_task` runs */
+#define ZL_I_TASK_RECORD 0xffffffu /* these bits are 0 in the handle of a task that is not kept */
 #define ZL_I_CHUNK_WORDS 4096u
 #define ZL_I_BEGIN_EVENT 0x100000000u
 #define ZL_I_END_EVENT 0x200000000u
@@ -22,8 +25,13 @@
 typedef struct zl_i_thread {
     uint32_t gate;
     uint32_t exited;
-    uint64_t epoch;  /* events hold only the clock's low half, so a new epoch goes through the library */
-    uint64_t *chunk; /* word 0 is the index of the next free word */
+    uint64_t epoch;        /* events hold only the clock's low half, so a new epoch goes through the library */
+    uint64_t *chunk;       /* word 0 is the index of the next free word */
+    uint64_t skipped_task; /* one that is not kept, and has entered without the library's knowledge */
+    uint64_t skips_ahead;  /* the handle for the next task that sampling skips, plus how many it skips in a row */
+    uint32_t skips_state;  /* for which that holds */
+    uint32_t unused;
+    void *const *parked_tasks; /* unless it points to null, a skipped task may have kept ones to bring back */
 } zl_i_thread;
 
 /* Several copies of the runtime in one process all point here at the first copy's state. */
@@ -118,6 +126,72 @@ ZL_I_INLINE void zl_i_next(zl_site *site) {
 ZL_I_INLINE void zl_i_end(void) {
     if (!zl_i_append(zl_i_state(), ZL_I_END_EVENT))
         zl_end();
+}
+
+/* A task that sampling skips never reaches the library, unless something happens inside it. */
+ZL_I_INLINE int zl_i_create_skipped(zl_task *task) {
+    uint32_t state = zl_i_state();
+    zl_i_thread *thread = zl_i_this_thread();
+    uint64_t ahead;
+    if (state < ZL_I_FIRST_STATE || thread->skips_state != state)
+        return 0;
+    ahead = thread->skips_ahead;
+    if (!(ahead & ZL_I_TASK_RECORD))
+        return 0;
+    thread->skips_ahead = ahead + ZL_I_TASK_RECORD;
+    task->id = ahead - (ahead & ZL_I_TASK_RECORD);
+    return 1;
+}
+
+ZL_I_INLINE int zl_i_enter_skipped(zl_task task) {
+    uint32_t state;
+    zl_i_thread *thread;
+    if (task.id & ZL_I_TASK_RECORD || !task.id)
+        return 0;
+    state = zl_i_state();
+    thread = zl_i_this_thread();
+    if (__builtin_expect(__atomic_load_n(&thread->gate, __ATOMIC_RELAXED) != state ||
+                             __atomic_load_n(thread->parked_tasks, __ATOMIC_RELAXED),
+                         0))
+        return 0;
+    zl_i_set_gate(thread, ZL_I_GATE_BUSY);
+    thread->skipped_task = task.id;
+    zl_i_set_gate(thread, state + ZL_I_GATE_SKIPPING);
+    return 1;
+}
+
+ZL_I_INLINE int zl_i_leave_skipped(zl_task task) {
+    uint32_t state;
+    zl_i_thread *thread;
+    if (task.id & ZL_I_TASK_RECORD || !task.id)
+        return 0;
+    state = zl_i_state();
+    thread = zl_i_this_thread();
+    if (state < ZL_I_FIRST_STATE || __atomic_load_n(&thread->gate, __ATOMIC_RELAXED) != state + ZL_I_GATE_SKIPPING)
+        return 0;
+    zl_i_set_gate(thread, ZL_I_GATE_BUSY);
+    if (__builtin_expect(thread->skipped_task != task.id, 0)) {
+        zl_i_set_gate(thread, state + ZL_I_GATE_SKIPPING);
+        return 0;
+    }
+    thread->skipped_task = 0;
+    zl_i_set_gate(thread, state);
+    return 1;
+}
+
+ZL_I_INLINE zl_task zl_i_task_create(zl_site *site, zl_str name) {
+    zl_task task = {0};
+    return zl_i_create_skipped(&task) ? task : zl_task_create(site, name);
+}
+
+ZL_I_INLINE void zl_i_task_enter(zl_task task) {
+    if (!zl_i_enter_skipped(task))
+        zl_task_enter(task);
+}
+
+ZL_I_INLINE void zl_i_task_finish(zl_task task) {
+    if (!zl_i_leave_skipped(task))
+        zl_task_finish(task);
 }
 
 #endif
