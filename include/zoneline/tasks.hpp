@@ -61,8 +61,10 @@ public:
     }
 };
 
+#ifdef __cpp_deduction_guides
 template <class Text, class Callable>
 annotated(Text, Callable) -> annotated<Text, Callable>;
+#endif
 
 #ifdef __cpp_impl_coroutine
 
