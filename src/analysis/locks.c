@@ -72,7 +72,7 @@ static uint64_t owner_of(const struct task *task, uint32_t track) {
 }
 
 static struct claim *find_claim(const struct locks *locks, uint32_t state, enum claim_kind kind, uint64_t owner) {
-    uint32_t number = map_get(&locks->claim_numbers, state << 1 | kind, owner);
+    uint32_t number = locks->claims.items ? map_get(&locks->claim_numbers, state << 1 | kind, owner) : NO_CLAIM;
     return number == NO_CLAIM ? NULL : &locks->claims.items[number];
 }
 
@@ -89,7 +89,7 @@ static struct claim *add_claim(struct locks *locks, uint32_t state, enum claim_k
                                bool shared) {
     struct lock_state *lock = &locks->states.items[state];
     uint32_t number = locks->spare_claim;
-    if (number == NO_CLAIM) {
+    if (number >= locks->claims.count) {
         number = (uint32_t)locks->claims.count;
         ARRAY_PUSH(locks->claims, (struct claim){0});
     } else {
