@@ -29,6 +29,11 @@ if(TARGET zoneline)
   add_dependencies(bench zoneline)
 endif()
 
+# For diff_errors.py.
+add_executable(bench_pipeline pipeline.c)
+target_link_libraries(bench_pipeline PRIVATE zoneline::zoneline m)
+add_dependencies(bench bench_pipeline)
+
 find_library(ZONELINE_lttng_LIBRARY lttng-ust)
 find_library(ZONELINE_lttng_common_LIBRARY lttng-ust-common)
 if(ZONELINE_lttng_LIBRARY AND ZONELINE_lttng_common_LIBRARY)
