@@ -13,7 +13,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/zoneline)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/zoneline)
 install(EXPORT zoneline NAMESPACE zoneline:: FILE zoneline-targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(zoneline-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/zoneline-config.cmake ${PROJECT_BINARY_DIR}/zoneline-config-version.cmake
+install(FILES cmake/zoneline-config.cmake cmake/zoneline-check.cmake ${PROJECT_BINARY_DIR}/zoneline-config-version.cmake
         DESTINATION ${package_dir})
 
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -5,3 +5,5 @@ endif()
 
 add_executable(demo demo.c queue.c)
 target_link_libraries(demo PRIVATE zoneline::zoneline zoneline_needs::zstd zoneline_needs::xxhash Threads::Threads)
+
+zoneline_add_check(NAME check/demo RULES rules.yaml TIMEOUT 5min COMMAND demo ${PROJECT_SOURCE_DIR}/src)
