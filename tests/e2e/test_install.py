@@ -32,6 +32,10 @@ foreach(kind zoneline static off)
   add_executable(with_${kind} main.c)
   target_link_libraries(with_${kind} PRIVATE zoneline::${kind})
 endforeach()
+if(TARGET zoneline::cli)
+  enable_testing()
+  zoneline_add_check(NAME annotated COMMAND with_zoneline ZONES outside)
+endif()
 """
 
 
@@ -64,6 +68,9 @@ class Outside(support.TestCase):
         trace = self.new_path(".zlt")
         self.assertEqual(self.execute(program, env={"ZONELINE_OUTPUT": trace, **env}).stderr, "")
         self.assertEqual(self.counts(trace), {"outside": 3})
+
+    def assert_check_passes(self):
+        self.execute(Path(CMAKE).with_name("ctest"), "--test-dir", "out", "--no-tests=error")
 
     def assert_is_off(self, program):
         self.execute(program)
@@ -101,6 +108,7 @@ class MovedPrefix(Outside):
         self.assert_records("out/with_static", self.installed)
         self.assert_finds_its_writer("out/with_zoneline")
         self.assert_is_off("out/with_off")
+        self.assert_check_passes()
 
     def test_pkg_config_shared(self):
         program = self.with_pkg_config("zoneline")
@@ -174,6 +182,7 @@ class FromSources(Outside):
         self.build_project(f'add_subdirectory("{support.SOURCE}" zoneline)', "-DCMAKE_BUILD_TYPE=Debug")
         self.assert_finds_its_writer("out/with_zoneline")
         self.assert_finds_its_writer("out/with_static")
+        self.assert_check_passes()
 
     def test_another_platform_gets_a_warning_and_the_off_mode(self):
         """The native compiler stands in for that platform's."""
