@@ -7,7 +7,7 @@ import support
 from every_macro import CLASSES, USES
 
 # These do their work while nothing records too, or only make a value.
-ALWAYS_EVALUATED = r"ZL_(THREAD_NAME|PROCESS_NAME|EXECUTOR_NAME|INFO|DOMAIN_ENABLE|SAMPLE_TASKS|START)|= ZL_(STR|ID)"
+ALWAYS_EVALUATED = r"ZL_(THREAD_NAME|PROCESS_NAME|EXECUTOR_NAME|INFO|DOMAIN_ENABLE|SAMPLE_TASKS|START|BACKENDS)|= ZL_(STR|ID)"
 
 
 def argument_counts(uses, evaluated):
