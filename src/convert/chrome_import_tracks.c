@@ -106,7 +106,7 @@ static struct lane *add_lane(struct nester *nester, bool new_track) {
 
 static struct lane *empty_lane(struct nester *nester) {
     size_t i = 0;
-    while (i < nester->busy_lanes && nester->lanes.items[i].zones.count)
+    while (i < nester->lanes.count && nester->lanes.items[i].zones.count)
         i++;
     if (i == MAX_LANES)
         return NULL;

@@ -64,11 +64,11 @@ class Zones(chrome_json.TestCase):
             events += [event("i", "tick", i), event("C", "load", i, args={"cpu": i % 7})]
         first = self.write(events)
         self.assertEqual(self.counts(first)["job"], 30)
-        expected = self.stats(first, "--by=thread"), self.notes(first)
+        expected = self.stats(first, "--sort=name"), self.notes(first)
         for _ in range(3):
             generator.shuffle(events)
             path = self.write(events)
-            self.assertEqual((self.stats(path, "--by=thread"), self.notes(path)), expected)
+            self.assertEqual((self.stats(path, "--sort=name"), self.notes(path)), expected)
 
     def test_partly_overlapping_zones_keep_their_times(self):
         events = [zone("a", 0, 10), zone("b", 5, 10), zone("in b", 11, 2), zone("later", 20, 1)]
