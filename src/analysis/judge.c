@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Each hint takes a pass over all names, and after so many nobody reads on. */
-#define MAX_HINTS 50
+#define MAX_HINTS 20
 
 struct trial {
     const struct evidence *evidence;

@@ -85,8 +85,10 @@ static double measure_unrest(const struct court *court) {
         half += deviations[i].weight / 2;
     }
     qsort(deviations, comparison->rows.count, sizeof *deviations, by_value);
-    for (size_t i = 0; i < comparison->rows.count && half > 0; half -= deviations[i++].weight)
+    for (size_t i = 0; i < comparison->rows.count && half > 0; i++) {
         unrest = deviations[i].value;
+        half -= deviations[i].weight;
+    }
     free(deviations);
     return unrest;
 }

@@ -21,7 +21,7 @@ enum { NAME, SOURCE, LINE, TOTAL, PERCENT, COUNT, MEAN, MIN, MAX, DEVIATION, COL
 struct sheet {
     char separator;
     size_t columns;
-    bool quoted, spaced; /* as its header is */
+    bool quoted; /* as its header is */
     ARRAY(char *) fields;
 };
 
@@ -88,9 +88,9 @@ static bool split_from_right(struct sheet *sheet, const char *line) {
         sheet->fields.items[column] = memory_copy_text(cut + 1, (size_t)(end - cut - 1));
         end = cut;
     }
-    while (sheet->spaced && line < end && *line == ' ')
+    while (line < end && *line == ' ')
         line++;
-    while (sheet->spaced && line < end && end[-1] == ' ')
+    while (line < end && end[-1] == ' ')
         end--;
     sheet->fields.items[NAME] = memory_copy_text(line, (size_t)(end - line));
     return true;
@@ -101,7 +101,6 @@ static bool read_header(struct sheet *sheet, const char *line, struct error *err
     const char *after = strncasecmp(first, "name", 4) == 0 ? first + 4 + strspn(first + 4, " \"") : "";
     sheet->separator = *after ? *after : ',';
     sheet->quoted = strchr(line, '"');
-    sheet->spaced = strchr(line, ' ');
     split_as_csv(sheet, line);
     sheet->columns = sheet->fields.count;
     char header[256] = "";

@@ -50,7 +50,8 @@ class Summaries(checking.TestCase):
         with_means = unquoted(header=HEADER + ",percentile_ns,truncated_mean_ns", rows=[row + [1, 1] for row in ROWS])
         for saved in [clean.replace("\n", "\r\n"), "\ufeff" + clean, clean.encode("utf-16"), clean.rstrip(),
                       unquoted(header=HEADER.upper()), unquoted(", "), unquoted(";"), unquoted("\t"), with_means,
-                      clean.replace("\n", ",,\n\n"), quoted(), quoted(quoting=csv.QUOTE_ALL, delimiter=";")]:
+                      clean.replace("\n", ",,\n\n"), clean.replace("parse", " parse "),
+                      quoted(), quoted(quoting=csv.QUOTE_ALL, delimiter=";")]:
             found = self.passes(RULES, self.summary(saved))["checks"]
             self.assertEqual([check["message"] for check in found], [check["message"] for check in expected], saved)
         self.passes(RULES, "/dev/stdin", input=clean)
