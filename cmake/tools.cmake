@@ -12,6 +12,7 @@ set(tool_libraries
   yajl:yajl/yajl_gen.h:libyajl-dev
   popt:popt.h:libpopt-dev
   utf8proc:utf8proc.h:libutf8proc-dev
+  sqlite3:sqlite3.h:libsqlite3-dev
   csv:csv.h:libcsv-dev
   yaml:yaml.h:libyaml-dev)
 

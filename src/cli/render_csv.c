@@ -1,7 +1,7 @@
+#include "base/csv_field.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
 
-#include <csv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,21 +10,10 @@ struct csv_output {
     bool on_terminal;
 };
 
-static bool looks_like_formula(const char *text) {
-    char first = text[strspn(text, " \n")];
-    return first && strchr("=+-@\t\r", first);
-}
-
-/* Plain words stay unquoted, for the sake of grep and awk. Some spreadsheets split at semicolons and tabs. */
 static void write_text(const char *text) {
-    char *guarded = looks_like_formula(text) ? memory_format("'%s", text) : NULL;
-    if (guarded)
-        text = guarded;
-    if (strpbrk(text, ",;\"\t\r\n"))
-        csv_fwrite(stdout, text, strlen(text));
-    else
-        fputs(text, stdout);
-    free(guarded);
+    char *field = csv_field(text);
+    fputs(field ? field : text, stdout);
+    free(field);
 }
 
 static void open_section(void *state, const struct section *section) {

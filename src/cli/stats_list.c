@@ -1,12 +1,12 @@
 /* The views of `stats` that show single events. */
 #include "analysis/zone_data.h"
 #include "base/order.h"
+#include "base/severity.h"
 #include "cli/origin.h"
 #include "cli/stats.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <zoneline/functions.h>
 
 /* A zone, range, frame, mark or plot sample. Only what has finished has durations. */
 struct item {
@@ -219,8 +219,6 @@ static const struct column message_columns[] = {
 };
 
 static void on_message(void *context, const struct trace_event *event, const struct place *place) {
-    static const char *const severities[] = {[ZL_TRACE] = "trace",     [ZL_DEBUG] = "debug", [ZL_NOTE] = "note",
-                                             [ZL_WARNING] = "warning", [ZL_ERROR] = "error", [ZL_FATAL] = "fatal"};
     struct listing *listing = context;
     if (event->kind != EVENT_MESSAGE || !filter_site(listing->filter, event->site) ||
         !filter_track(listing->filter, place->track) || listing->seen++ >= listing->settings->top)
@@ -229,7 +227,7 @@ static void on_message(void *context, const struct trace_event *event, const str
     struct unit_text color;
     struct cell cells[sizeof message_columns / sizeof *message_columns] = {
         cell_signed(event->time),
-        cell_text(event->operands[0] <= ZL_FATAL ? severities[event->operands[0]] : "unknown"),
+        cell_text(severity_name(event->operands[0])),
         cell_text(site->domain),
         color_cell(event->operands[1] ? event->operands[1] : site->color, &color),
         [4 + THREAD_CELLS] = cell_text(site->file),
