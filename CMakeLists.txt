@@ -8,6 +8,7 @@ include(cmake/runtime.cmake)
 include(cmake/tools.cmake)
 include(cmake/zoneline-check.cmake)
 include(cmake/profilers.cmake)
+include(cmake/collectors.cmake)
 
 if(ZONELINE_INSTALL)
   include(cmake/install.cmake)

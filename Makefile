@@ -1,7 +1,7 @@
 # Shortcuts over CMake that first install the packages they need. See docs/building.md.
 #
 #     make            the library and the zoneline command, in build/lib and build/bin
-#     make bridges    the same, with the bridges to Tracy, VTune and Nsight Systems, from conda-forge's SDKs
+#     make bridges    the same, with the bridges to Tracy, VTune and Nsight Systems and the collectors
 #     make demo       record an example and print its statistics (FOLDER=... chooses what it compresses)
 #     make test       every test (TESTS=regex chooses some)
 #     make lint       clang-format, clang-tidy and ESLint (FILES=... chooses some)

@@ -43,6 +43,11 @@ else()
   message(STATUS "The benchmarks leave out LTTng-UST: it needs liblttng-ust-dev 2.13 or later.")
 endif()
 
+foreach(name ${zoneline_collectors})
+  add_backend(${name} ${name}.c zoneline_needs::${name})
+  add_dependencies(bench_${name} zoneline_collectors)
+endforeach()
+
 if(Tracy_FOUND)
   add_backend(tracy-c tracy-c.c Tracy::TracyClient)
   add_backend(tracy-cxx tracy-cxx.cpp Tracy::TracyClient)
@@ -60,5 +65,6 @@ file(CONFIGURE OUTPUT build.ini CONTENT [[
 programs = @programs@
 compiler = @CMAKE_C_COMPILER_ID@ @CMAKE_C_COMPILER_VERSION@
 type = @CMAKE_BUILD_TYPE@ @ZONELINE_SANITIZE@
+nsys = @ZONELINE_NSYS@
 tracy = @Tracy_VERSION@ @tracy_library@
 ]] @ONLY)

@@ -1,8 +1,11 @@
 """How each backend's program is run, and how the zones that arrived are counted."""
 
+import configparser
+import contextlib
 import json
 import re
 import shutil
+import sqlite3
 import time
 from pathlib import Path
 
@@ -73,6 +76,48 @@ class Zoneline(Backend):
             tasks = json.loads(run(self.zoneline, "tasks", output, "--format", "json", "--section", "tasks").stdout)
             arrived = sum(row["phases"] for row in tasks["tasks"]) * tasks["sample_rate"]
         return {"arrived": arrived, "stalled_ns": stats["stalled_ns"]}
+
+
+class Collected(Zoneline):
+    """A program with only NVTX or only ITT annotations, under `zoneline record`."""
+
+    def __init__(self, name, build):
+        super().__init__(name, build)
+        self.label = f"zoneline --{name}"
+
+    def record_command(self, arguments, output):
+        return [self.zoneline, "record", f"--{self.name}", "-o", output, "--", self.program, *arguments]
+
+
+class Nsys(Backend):
+    """The NVTX program under Nsight Systems."""
+
+    peer = records = True
+
+    def __init__(self, name, build):
+        super().__init__(name, build, program="nvtx")
+        settings = configparser.ConfigParser(interpolation=None)
+        settings.read(build / "bench" / "build.ini")
+        found = settings.get("build", "nsys", fallback="nsys")
+        self.nsys = "nsys" if found.endswith("NOTFOUND") else found
+        self.tools = (self.nsys,)
+
+    def is_slow(self, workload):
+        return True
+
+    def record(self, arguments, output):
+        output.mkdir()
+        options = ["-t", "nvtx", "--sample=none", "--cpuctxsw=none", "-o", output / "report"]
+        process = run(self.nsys, "profile", *options, self.program, *arguments)
+        return {**json.loads(re.search(r"\{.*\}", process.stdout)[0]), "closed_ns": process.end_ns}
+
+    def check(self, output):
+        database = output / "report.sqlite"
+        run(self.nsys, "export", "--type=sqlite", "-o", database, output / "report.nsys-rep")
+        with contextlib.closing(sqlite3.connect(database)) as connection:
+            (arrived,) = connection.execute("select count(end) from NVTX_EVENTS").fetchone()
+        database.unlink()
+        return {"arrived": arrived}
 
 
 class Tracy(Backend):
@@ -170,6 +215,9 @@ def all_backends(build: Path):
         Backend("floor", build),
         Backend("dormant", build, program="zoneline"),
         Zoneline("zoneline", build),
+        Collected("nvtx", build),
+        Collected("itt", build),
+        Nsys("nsys", build),
         Tracy("tracy-cxx", build),
         Tracy("tracy-c", build),
         Lttng("lttng", build),

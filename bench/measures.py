@@ -69,7 +69,8 @@ class Measures:
         sample = {"zones": zones, "ns": result["wall_ns"] / zones}
         if backend.records:
             figures = self._checked(backend, result, output)
-            sample["recorder_ns"] = result["recorder_cpu_ns"] / zones
+            if "recorder_cpu_ns" in result:
+                sample["recorder_ns"] = result["recorder_cpu_ns"] / zones
             sample["close_ms"] = (result["closed_ns"] - result["end_ns"]) / 1e6
             sample["bytes"] = self._size(output) / zones
             if "stalled_ns" in figures:
@@ -116,7 +117,7 @@ class Measures:
         """The time and memory that statistics take, on a trace of the request workload."""
         rows = []
         for backend in self.backends:
-            if backend.records and backend.name != "tracy-c" and backend.stats_command(None):
+            if backend.records and backend.name not in ("tracy-c", "nvtx", "itt") and backend.stats_command(None):
                 with self._attempt(backend, "stats") as output:
                     recorded = backend.record(["request", 1, zones], output)["zones"]
                     seconds, peaks = zip(*(time_and_memory(*backend.stats_command(output)) for _ in range(repeats)))

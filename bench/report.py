@@ -65,6 +65,9 @@ def targets(results):
     def against(workload, backend, key="ns"):
         return ratio(speed(workload, "zoneline", key), speed(workload, backend, key))
 
+    def empty_ratio(backend, other):
+        return ratio(speed("empty", backend), speed("empty", other))
+
     tracy = "Tracy's unconnected" if any("unconnected" in row["label"] for row in results["speed"]) else "Tracy's"
     faster_than_tracy = ratio(1, against("empty", "tracy-c"))
     faster_stats = ratio(figure("stats", "tracy-cxx", "ns"), figure("stats", "zoneline", "ns"))
@@ -77,6 +80,9 @@ def targets(results):
         ("enter and suspend a task, against the floor", against("task-switch", "floor"), "at most", 1.5, "x"),
         ("zone in a task, against the floor", against("task-zone", "floor"), "at most", 1.1, "x"),
         ("sampled-out task, over no annotation", speed("task-skipped", "zoneline", "added_ns"), "at most", 5, " ns"),
+        ("NVTX push and pop, against the floor", empty_ratio("nvtx", "floor"), "at most", 2, "x"),
+        ("NVTX push and pop, faster than under nsys", empty_ratio("nsys", "nvtx"), "at least", 8, "x"),
+        ("ITT task, against the floor", empty_ratio("itt", "floor"), "at most", 1.5, "x"),
         ("memory", figure("memory", "zoneline", "peak_mb"), "at most", 64, " MB"),
         ("memory, at ten times the zones", figure("memory", "zoneline", "peak_mb", 1), "at most", 64, " MB"),
         ("file size, against Tracy's", against("request", "tracy-cxx", "bytes"), "at most", 0.7, "x"),

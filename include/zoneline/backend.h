@@ -25,7 +25,7 @@
  * id of a future, flow or message is the event's text if it has any, else (high, low). */
 enum zl_event_kind {
     ZL_EVENT_BEGIN = 1,
-    ZL_EVENT_END,
+    ZL_EVENT_END,  /* how many zones inside the one that ends stay open: 0, unless from zl_end_outer */
     ZL_EVENT_NEXT, /* an end and a begin; nothing where no zone is open */
     ZL_EVENT_TEXT,
     ZL_EVENT_VALUE,      /* int64_t */
@@ -56,18 +56,19 @@ enum zl_event_kind {
     ZL_EVENT_NAMING_END,
     ZL_EVENT_WORKER_SLEEP,
     ZL_EVENT_WORKER_WAKE,
-    ZL_EVENT_FULFIL,        /* high, low, ok */
-    ZL_EVENT_AWAITED,       /* high, low */
-    ZL_EVENT_FLOW,          /* high, low */
-    ZL_EVENT_SEND,          /* high, low, bytes */
-    ZL_EVENT_RECEIVE,       /* high, low */
-    ZL_EVENT_LOCK_NAME,     /* address */
-    ZL_EVENT_LOCK_WAIT,     /* address, ZL_EXCLUSIVE or ZL_SHARED */
-    ZL_EVENT_LOCK_ACQUIRED, /* the same; with no wait before it, a try that succeeded */
-    ZL_EVENT_LOCK_FAILED,   /* the same */
-    ZL_EVENT_LOCK_RELEASED, /* the same */
-    ZL_EVENT_ALLOC,         /* address, size; the name is the pool's */
-    ZL_EVENT_FREE,          /* address */
+    ZL_EVENT_FULFIL,          /* high, low, ok */
+    ZL_EVENT_AWAITED,         /* high, low */
+    ZL_EVENT_FLOW,            /* high, low */
+    ZL_EVENT_SEND,            /* high, low, bytes */
+    ZL_EVENT_RECEIVE,         /* high, low */
+    ZL_EVENT_LOCK_NAME,       /* address */
+    ZL_EVENT_LOCK_WAIT,       /* address, ZL_EXCLUSIVE or ZL_SHARED */
+    ZL_EVENT_LOCK_ACQUIRED,   /* the same; with no wait before it, a try that succeeded */
+    ZL_EVENT_LOCK_FAILED,     /* the same */
+    ZL_EVENT_LOCK_RELEASED,   /* the same */
+    ZL_EVENT_ALLOC,           /* address, size; the name is the pool's */
+    ZL_EVENT_FREE,            /* address */
+    ZL_EVENT_PAST_FRAME = 49, /* nanoseconds since it began, and since it ended */
     /* These have their value as text, and may be repeated. */
     ZL_EVENT_THREAD_NAME = 0x72,
     ZL_EVENT_EXECUTOR_NAME,

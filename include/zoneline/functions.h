@@ -80,6 +80,8 @@ ZL_API int zl_active(void) ZL_I_OFF(0);
 ZL_API void zl_begin(zl_site *site, zl_str name) ZL_I_OFF();
 ZL_API void zl_next(zl_site *site, zl_str name) ZL_I_OFF();
 ZL_API void zl_end(void) ZL_I_OFF();
+/* In place of zl_end: ends the zone that has `inner` open zones inside it, recorded or not. Those stay open. */
+ZL_API void zl_end_outer(uint32_t inner) ZL_I_OFF();
 
 /* Data on the innermost zone. */
 ZL_API void zl_text(zl_str text) ZL_I_OFF();
@@ -98,6 +100,8 @@ ZL_API void zl_mark(zl_site *site, zl_str name) ZL_I_OFF();
 ZL_API void zl_message(zl_site *site, int severity, uint32_t color, zl_str text) ZL_I_OFF();
 ZL_API void zl_plot(zl_site *site, zl_str name, double value) ZL_I_OFF();
 ZL_API void zl_frame(zl_site *site, zl_str name) ZL_I_OFF();
+/* A whole frame, which began and ended so many nanoseconds ago. Such frames may overlap and leave gaps. */
+ZL_API void zl_past_frame(zl_site *site, zl_str name, uint64_t began, uint64_t ended) ZL_I_OFF();
 
 /* These are kept while nothing records, for a later recording. */
 ZL_API void zl_thread_name(zl_str name) ZL_I_OFF();

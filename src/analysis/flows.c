@@ -74,9 +74,14 @@ static struct stored_step *add_step(struct flows *flows, const struct trace_even
     return &flows->steps.items[flows->steps.count - 1];
 }
 
+/* After an END_OUTER two open zones can have one depth. */
+static uint32_t zone_key(const struct span *zone) {
+    return (uint32_t)((uint64_t)zone->start * UINT64_C(0x9e3779b97f4a7c15) >> 32) + zone->depth;
+}
+
 static void add_phase(struct flows *flows, const struct trace_event *event, const struct place *place) {
     const struct span *zone = place->zone;
-    uint32_t earlier = map_put(&flows->open_zones, zone->depth, place_owner(place), (uint32_t)flows->steps.count);
+    uint32_t earlier = map_put(&flows->open_zones, zone_key(zone), place_owner(place), (uint32_t)flows->steps.count);
     struct stored_step *step =
         add_step(flows, event, (struct step_origin){STEP_PHASE, zone->site, zone->track, zone->depth});
     step->start = zone->start;
@@ -108,7 +113,7 @@ void flows_add_event(struct flows *flows, const struct trace_event *event, const
 void flows_add_span(struct flows *flows, const struct span *span, const struct place *place) {
     if (!flows->open_zones.count || span->kind != SPAN_ZONE)
         return;
-    uint32_t at = map_remove(&flows->open_zones, span->depth, place_owner(place));
+    uint32_t at = map_remove(&flows->open_zones, zone_key(span), place_owner(place));
     while (at != NO_STEP && flows->steps.items[at].start == span->start) {
         struct stored_step *step = &flows->steps.items[at];
         at = step->same_zone;

@@ -80,10 +80,11 @@ struct visitor {
     void *context;
     /* `place->zone` is the parent of a zone; the same in `span_end`. A frame begins at one boundary and ends at the
      * next of its name in its process; what follows the last boundary is no frame, nor is what spans a pause or a
-     * loss that could hide a boundary. Ranges and frames get no `span_begin`. */
+     * loss that could hide a boundary. Ranges and frames get no `span_begin`. A zone can end before zones inside it
+     * (END_OUTER); those then have its parent, and keep the `depth` at which they began. */
     void (*span_begin)(void *context, struct span *span, const struct place *place);
     void (*span_end)(void *context, const struct span *span, const struct place *place);
-    /* Every event but BEGIN, END, NEXT and those of ranges and tasks. Data comes only if there is a zone for it. */
+    /* Every event but PAST_FRAME and those of zones, ranges and tasks. Data comes only if there is a zone for it. */
     void (*event)(void *context, const struct trace_event *event, const struct place *place);
     /* Every valid TASK_ event, after it has changed `task`; `before` is the task as it was. `place` is the acting
      * thread's, outside `task` itself when that enters or leaves. For a task that is unfinished at the end, or whose

@@ -101,6 +101,16 @@ void frames_boundary(struct walk *walk, struct thread *thread, const struct trac
     *last = boundary;
 }
 
+/* One that began before the trace did is not known in whole. */
+void frames_past(struct walk *walk, struct thread *thread, const struct trace_event *event) {
+    uint64_t began = event->operands[0], ended = event->operands[1];
+    if (ended > began || event->time < walk->trace->start || began > (uint64_t)(event->time - walk->trace->start))
+        return;
+    struct span frame = {
+        .kind = SPAN_FRAME, .site = event->site, .track = thread->place.track, .start = event->time - (int64_t)began};
+    end_span(walk, &frame, event->time - (int64_t)ended, true, current_place(thread));
+}
+
 void ranges_finish(struct walk *walk) {
     expire_early_ends(walk, INT64_MAX);
     for (uint32_t slot = 0; slot < walk->ranges.count; slot++) {

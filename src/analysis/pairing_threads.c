@@ -65,6 +65,12 @@ static bool apply(struct walk *walk, struct thread *thread, const struct trace_e
     case EVENT_END:
         zones_end(walk, thread, false);
         return false;
+    case EVENT_END_OUTER:
+        zones_end_outer(walk, thread, event->operands[0]);
+        return false;
+    case EVENT_PAST_FRAME:
+        frames_past(walk, thread, event);
+        return false;
     case EVENT_NEXT:
         if (zones_end(walk, thread, true))
             zones_begin(walk, thread, event->site);

@@ -142,6 +142,7 @@ size_t zones_run(struct walk *walk, struct thread *thread, const struct trace_ev
 void zones_begin(struct walk *walk, struct thread *thread, uint32_t site);
 /* Returns whether a zone may have been open. */
 bool zones_end(struct walk *walk, struct thread *thread, bool for_next);
+void zones_end_outer(struct walk *walk, struct thread *thread, uint64_t inner);
 /* Ends all but the outermost `keep` zones. */
 void zones_unwind(struct walk *walk, struct zone_stack *stack, struct place *place, uint32_t keep, int64_t time,
                   int64_t clock, bool finished);
@@ -162,6 +163,7 @@ void tasks_free(struct walk *walk);
 void ranges_start(struct walk *walk, struct thread *thread, const struct trace_event *event);
 void ranges_end(struct walk *walk, struct thread *thread, const struct trace_event *event);
 void frames_boundary(struct walk *walk, struct thread *thread, const struct trace_event *event);
+void frames_past(struct walk *walk, struct thread *thread, const struct trace_event *event);
 void ranges_finish(struct walk *walk);
 void ranges_free(struct walk *walk);
 

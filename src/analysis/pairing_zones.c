@@ -155,6 +155,52 @@ bool zones_end(struct walk *walk, struct thread *thread, bool for_next) {
     return stack->incomplete && thread->place.task;
 }
 
+/* `heir` outlives the nearest zone of its name around it, and will report the time that they shared. */
+static void hand_over_recursion(struct zone_stack *stack, const struct open_zone *heir, int64_t time, int64_t clock) {
+    struct open_zone *ending = &stack->zones[heir->namesake];
+    int64_t wall = time - heir->span.start, active = clock - heir->span.active;
+    ending->span.wall_once += wall;
+    ending->span.active_once += active;
+    if (ending->namesake != NO_ZONE) {
+        stack->zones[ending->namesake].span.wall_once -= wall;
+        stack->zones[ending->namesake].span.active_once -= active;
+    }
+}
+
+/* The zones inside move one level out. Up to now their time belongs to the zone that ends, and from now on to its
+ * parent, which will be given all of it when they end and so gives that part back here. */
+void zones_end_outer(struct walk *walk, struct thread *thread, uint64_t inner) {
+    struct zone_stack *stack = running_stack(thread);
+    if (inner < stack->excess || !inner) {
+        zones_end(walk, thread, false);
+        return;
+    }
+    inner -= stack->excess;
+    if (inner >= stack->depth) {
+        if (!stack->incomplete)
+            report_mistake(walk, thread, MISTAKE_STRAY_END, 0);
+        return;
+    }
+    uint32_t top = stack->depth - 1, depth = top - (uint32_t)inner;
+    struct open_zone *zones = stack->zones, *zone = &zones[depth];
+    int64_t clock = stack_clock(thread, stack, thread->now);
+    if (inner) {
+        zone->span.self += clock - zone[1].span.active;
+        if (depth)
+            zone[-1].span.self -= clock - zone[1].span.active;
+    }
+    for (uint32_t at = top; at > depth; at--) {
+        *bucket_of(stack, zones[at].name) = zones[at].bucket_next;
+        if (zones[at].namesake == depth)
+            hand_over_recursion(stack, &zones[at], thread->now, clock);
+    }
+    thread->last_site = zone->span.site;
+    pop(walk, stack, &thread->place, depth, thread->now, clock, true, walk->windowed);
+    memmove(zone, zone + 1, inner * sizeof *zone);
+    for (stack->depth = top; depth < top; depth++)
+        add_to_bucket(stack, &zones[depth], depth, zones[depth].name);
+}
+
 void zones_unwind(struct walk *walk, struct zone_stack *stack, struct place *place, uint32_t keep, int64_t time,
                   int64_t clock, bool finished) {
     stack->excess = 0;

@@ -131,7 +131,7 @@ static int see_command_through(struct writer *writer, struct os_child *child, co
         return status ? status : RECORDER_FAILED;
     report(writer, named_by_user,
            lives_on ? "no annotated program has run yet"
-                    : "no program that ran was built with Zoneline's annotations on");
+                    : "no program that ran was built with Zoneline's annotations on (--nvtx and --itt record others)");
     if (lives_on) {
         complain("processes that %s started are still running, and keep recording to %s", name,
                  writer_summary(writer).path);

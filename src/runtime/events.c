@@ -62,6 +62,10 @@ void zl_frame(zl_site *site, zl_str name) {
     record(EVENT_FRAME, OF_PROCESS, site, (struct emission){.name = name});
 }
 
+void zl_past_frame(zl_site *site, zl_str name, uint64_t began, uint64_t ended) {
+    record(EVENT_PAST_FRAME, OF_PROCESS, site, (struct emission){.name = name, .operands = {began, ended}});
+}
+
 void zl_worker_sleep(void) {
     record(EVENT_WORKER_SLEEP, OF_PROCESS, NULL, (struct emission){0});
 }

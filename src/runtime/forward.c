@@ -7,12 +7,13 @@ SAME_CODE(FRAME);
 SAME_CODE(PAUSE);
 SAME_CODE(TASK_FINISH);
 SAME_CODE(FREE);
+SAME_CODE(PAST_FRAME);
 _Static_assert((int)ZL_EVENT_THREAD_NAME == WIRE_THREAD_NAME && (int)ZL_EVENT_INFO == WIRE_INFO, "and the writer's");
 
 static inline void call_backends(struct thread *thread, unsigned kind, struct made_site *site,
                                  const struct emission *emission) {
     int *error = thread->error, kept = *error;
-    zl_event event = {kind,
+    zl_event event = {kind == EVENT_END_OUTER ? EVENT_END : kind,
                       &site->site,
                       emission->name,
                       emission->text,

@@ -39,17 +39,32 @@ static inline void skips_push(struct skips *skips, bool recorded) {
     skips->depth++;
 }
 
+static inline bool skips_recorded(struct skips *skips, uint64_t level) {
+    const uint64_t *word = skips_word(skips, level);
+    return word && *word >> level % 64 & 1;
+}
+
 static inline bool skips_top_recorded(struct skips *skips) {
-    if (LIKELY(!skips->depth))
-        return true;
-    const uint64_t *word = skips_word(skips, skips->depth - 1);
-    return word && *word >> (skips->depth - 1) % 64 & 1;
+    return LIKELY(!skips->depth) || skips_recorded(skips, skips->depth - 1);
 }
 
 /* Returns whether the zone was recorded. */
 static inline bool skips_pop(struct skips *skips) {
     bool recorded = skips_top_recorded(skips);
     skips->depth -= skips->depth != 0;
+    return recorded;
+}
+
+/* The same for the zone that has `*inner` others inside it. That becomes the number of those that were recorded. */
+static inline bool skips_remove(struct skips *skips, uint32_t *inner) {
+    uint64_t depth = skips->depth, level = *inner < depth ? depth - *inner : 0;
+    bool recorded = !level || skips_recorded(skips, level - 1);
+    skips->depth = level ? level - 1 : 0;
+    for (; level < depth; level++) {
+        bool inner_recorded = skips_recorded(skips, level);
+        *inner -= !inner_recorded;
+        skips_push(skips, inner_recorded);
+    }
     return recorded;
 }
 

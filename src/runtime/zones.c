@@ -82,6 +82,21 @@ void zl_end(void) {
     thread_leave(thread);
 }
 
+void zl_end_outer(uint32_t inner) {
+    struct thread *thread = thread_enter();
+    if (!thread)
+        return;
+    /* No zone is that far out, so this is a stray end. A backend might take it for a plain one. */
+    if (inner >= EVENT_MAX_DEPTH) {
+        if (thread->recording && !thread->muting)
+            zl_stream_write(thread, EVENT_END_OUTER, &(struct emission){.operands = {inner}});
+    } else if (thread->skips && skips_remove(thread->skips, &inner) && !thread->muting &&
+               !zl_stream_emit(thread, EVENT_END_OUTER, &(struct emission){.operands = {inner}})) {
+        thread->stream.lost_ends++;
+    }
+    thread_leave(thread);
+}
+
 ALWAYS_INLINE bool in_recorded_zone(struct thread *thread) {
     return !thread->muting && skips_top_recorded(thread->skips);
 }

@@ -1,4 +1,6 @@
 /* Follows what is open on one thread, so that each block can carry it. */
+#include <string.h>
+
 #include "trace/encoder.h"
 
 static void push(struct trace_stack *stack, int64_t start, uint64_t task, uint32_t site) {
@@ -23,6 +25,19 @@ static bool pop_zone(struct trace_stack *stack) {
     return true;
 }
 
+/* Moves the zone that has `inner` others inside it to the top. Returns false if it is not on this stack. */
+static bool raise_zone(struct trace_stack *stack, uint64_t inner) {
+    if (inner < stack->excess)
+        return true;
+    inner -= stack->excess;
+    if (inner >= stack->frames.count - stack->innermost_task)
+        return false;
+    struct trace_frame *place = &stack->frames.items[stack->frames.count - 1 - inner], zone = *place;
+    memmove(place, place + 1, inner * sizeof *place);
+    place[inner] = zone;
+    return true;
+}
+
 static void pop_task(struct trace_stack *stack) {
     stack->frames.count = stack->innermost_task - 1;
     stack->innermost_task = stack->frames.items[stack->frames.count].outer_task;
@@ -43,8 +58,11 @@ static void apply(struct trace_stack *stack, uint32_t op, int64_t time, const ui
     case EVENT_BEGIN:
         push(stack, time, 0, event_op_site(op));
         break;
+    case EVENT_END_OUTER:
     case EVENT_END:
     case EVENT_NEXT: {
+        if (kind == EVENT_END_OUTER && !raise_zone(stack, operands[0]))
+            break;
         bool begins = kind == EVENT_NEXT && stack->frames.count;
         if (pop_zone(stack) && ended) {
             const struct trace_frame *zone = &stack->frames.items[stack->frames.count];

@@ -65,7 +65,9 @@ enum event_trait {
     X(LOCK_FAILED,    44, EVENT_HAS_TIME | EVENT_SHARED, 2) /* address, 1 if shared; ends a wait, if there is one */ \
     X(LOCK_RELEASED,  45, EVENT_HAS_TIME | EVENT_SHARED, 2) /* address, 1 if shared */                               \
     X(ALLOC,          46, EVENT_HAS_TIME | EVENT_SHARED | EVENT_HAS_SITE, 2) /* address, size; named by pool */      \
-    X(FREE,           47, EVENT_HAS_TIME | EVENT_SHARED | EVENT_HAS_SITE, 1) /* address; named by pool */
+    X(FREE,           47, EVENT_HAS_TIME | EVENT_SHARED | EVENT_HAS_SITE, 1) /* address; named by pool */            \
+    X(END_OUTER,      48, EVENT_HAS_TIME, 1) /* how many zones inside the one that ends stay open */                 \
+    X(PAST_FRAME,     49, EVENT_HAS_TIME | EVENT_HAS_SITE, 2) /* nanoseconds since it began, and since it ended */
 /* clang-format on */
 
 #define EVENT_ENUMERATOR(name, code, traits, operands) EVENT_##name = (code),

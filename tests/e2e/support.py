@@ -45,6 +45,7 @@ SANITIZER_FLAGS = _settings["build"]["sanitizer_flags"].split()
 CONDA = Path(_settings["build"]["conda"])
 CONDA_BARE = Path(f"{CONDA}-bare")
 NSYS = _settings["build"]["nsys"]
+NVTX_INCLUDE = _settings["build"]["nvtx_include"]
 
 # Goes before a command that loads another profiler: Tracy's client broadcasts as soon as it is loaded.
 OFFLINE = ["unshare", "-n" if os.geteuid() == 0 else "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "offline"]

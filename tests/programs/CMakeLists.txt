@@ -35,6 +35,13 @@ foreach(colour red blue)
   target_compile_definitions(program_plugin_static_${colour} PRIVATE COLOUR="${colour}")
 endforeach()
 
+# NAME_calls has only the vendor's annotations, and NAME_mixed has Zoneline's too.
+foreach(name ${zoneline_collectors})
+  add_program(${name}_calls "zoneline::off;zoneline_needs::${name}" collected/${name}_calls.c)
+  add_program(${name}_mixed "zoneline::static;zoneline_needs::${name}" collected/${name}_calls.c)
+  add_dependencies(program_${name}_calls zoneline_collectors)
+endforeach()
+
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 if(NOT CMAKE_CXX_COMPILER_LOADED)
   list(FILTER sources INCLUDE REGEX "[.]c$")

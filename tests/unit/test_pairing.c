@@ -89,6 +89,56 @@ static int tear_down(void **state) {
     return 0;
 }
 
+static void a_zone_ends_before_those_inside_it(void **state) {
+    struct builder *b = *state;
+    builder_begin(b, 0, 0, "root");
+    builder_begin(b, 0, 10, "a");
+    builder_begin(b, 0, 20, "b");
+    builder_begin(b, 0, 25, "c");
+    BUILDER_EVENT(b, 0, 30, END_OUTER, NULL, 2);
+    BUILDER_EVENT(b, 0, 31, END_OUTER, NULL, 3);
+    builder_cut(b, 0);
+    builder_zone(b, 0, 40, 42, "late");
+    BUILDER_EVENT(b, 0, 50, END_OUTER, NULL, 1);
+    builder_end(b, 0, 70);
+    builder_end(b, 0, 100);
+    expect(b, SPANS,
+           "a 10-30 active 20 self 10; !stray a 31; late 40-42 active 2 self 2; b 20-50 active 30 self 5; "
+           "c 25-70 active 45 self 43; root 0-100 active 100 self 40; ");
+    assert_int_equal(b->tracks.items[0].stack.frames.count, 0);
+    expect_in(b, (struct time_window){35, 200}, SPANS, "late 40-42 active 2 self 2; ");
+}
+
+static void add_wall_once(void *context, const struct span *span, const struct place *place) {
+    (void)place;
+    *(int64_t *)context += span->finished ? span->wall_once : 0;
+}
+
+static void overlapping_namesakes_count_their_time_once(void **state) {
+    struct builder *b = *state;
+    for (int64_t time = 0; time < 40; time += 10)
+        builder_begin(b, 0, time, "same");
+    BUILDER_EVENT(b, 0, 40, END_OUTER, NULL, 2);
+    BUILDER_EVENT(b, 0, 50, END_OUTER, NULL, 2);
+    BUILDER_EVENT(b, 0, 60, END_OUTER, NULL, 1);
+    builder_end(b, 0, 70);
+    int64_t total = 0;
+    struct error error;
+    assert_true(pair_events(builder_open(b), WHOLE_TRACE,
+                            &(struct visitor){.context = &total, .span_end = add_wall_once}, &error));
+    assert_int_equal(total, 70);
+}
+
+static void past_frames_overlap_and_leave_gaps(void **state) {
+    struct builder *b = *state;
+    builder_zone(b, 0, 0, 1, "first");
+    BUILDER_EVENT(b, 0, 30, PAST_FRAME, "f", 20, 5);
+    BUILDER_EVENT(b, 0, 31, PAST_FRAME, "f", 11, 0);
+    BUILDER_EVENT(b, 0, 32, PAST_FRAME, "before the trace", UINT64_MAX, 0);
+    BUILDER_EVENT(b, 0, 33, PAST_FRAME, "backwards", 1, 2);
+    expect(b, SPANS, "first 0-1 active 1 self 1; f 10-25 active 15 self 15; f 20-31 active 11 self 11; ");
+}
+
 static void a_fiber_keeps_its_zone_across_threads(void **state) {
     struct builder *b = *state;
     BUILDER_EVENT(b, 0, 1, TASK_CREATE, "fiber", 5);
@@ -277,11 +327,6 @@ static void a_window_reads_only_the_blocks_it_needs(void **state) {
     assert_non_null(strstr(error.message, "damaged"));
 }
 
-static void add_wall_once(void *context, const struct span *span, const struct place *place) {
-    (void)place;
-    *(int64_t *)context += span->finished ? span->wall_once : 0;
-}
-
 static void recursion_counts_once_at_any_depth(void **state) {
     enum { NAMES = 5000, DEPTH = 3 * NAMES };
     struct builder *b = *state;
@@ -317,6 +362,9 @@ static void nesting_past_the_limit_is_a_mistake(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_fiber_keeps_its_zone_across_threads),
+        TEST(a_zone_ends_before_those_inside_it),
+        TEST(overlapping_namesakes_count_their_time_once),
+        TEST(past_frames_overlap_and_leave_gaps),
         TEST(a_wake_before_the_suspension_is_remembered_once),
         TEST(a_task_takes_the_nearest_name),
         TEST(mistakes_are_named_and_harm_nothing),

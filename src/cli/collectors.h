@@ -1,0 +1,12 @@
+/* Has the programs that `record` starts load our collectors. */
+#ifndef ZONELINE_CLI_COLLECTORS_H
+#define ZONELINE_CLI_COLLECTORS_H
+
+#include <stdbool.h>
+
+enum collector { COLLECTOR_NVTX, COLLECTOR_ITT, COLLECTOR_COUNT };
+
+/* Sets the vendor's one variable in this process's environment. Returns false after a complaint. */
+bool collector_inject(enum collector collector);
+
+#endif
