@@ -93,7 +93,8 @@ typedef struct zl_event {
 typedef struct zl_backend {
     uint32_t version; /* ZL_BACKEND_VERSION */
     const char *name;
-    /* May be null. Called once, before any event. It returns null, or why the backend cannot run. */
+    /* May be null. Called once, before any event. It returns null, or why the backend cannot run. `event` is read
+     * after it. */
     const char *(*start)(void **context);
     void (*event)(void *context, const zl_event *event);
 } zl_backend;

@@ -9,7 +9,7 @@
 #include "runtime/thread.h"
 #include "wire/plugins.h"
 
-#define SEPARATORS ", \t\r\n"
+#define BLANKS " \t\r\n"
 
 /* The name of a linked backend that has been asked for or offered, but not both. */
 struct backend_name {
@@ -22,10 +22,13 @@ struct request {
     char name[PATH_MAX], folder[PATH_MAX], path[PATH_MAX];
 };
 
+/* A null name finds a free place. */
 static int find_backend(const char *name) {
-    for (int i = 0; i < MAX_BACKENDS; i++)
-        if (zl_process->backends[i].name && strcmp(zl_process->backends[i].name, name) == 0)
+    for (int i = 0; i < MAX_BACKENDS; i++) {
+        const char *other = zl_process->backends[i].name;
+        if (name && other ? strcmp(other, name) == 0 : name == other)
             return i;
+    }
     return -1;
 }
 
@@ -39,9 +42,7 @@ static int claim_place(const zl_backend *backend) {
     struct thread *thread = zl_thread_lock();
     if (!thread)
         return -1;
-    int place = find_backend(backend->name) >= 0              ? MAX_BACKENDS
-                : zl_process->backends_claimed < MAX_BACKENDS ? (int)zl_process->backends_claimed++
-                                                              : -1;
+    int place = find_backend(backend->name) >= 0 ? MAX_BACKENDS : find_backend(NULL);
     if (place >= 0 && place < MAX_BACKENDS)
         zl_process->backends[place].name = backend->name;
     zl_thread_unlock(thread);
@@ -58,21 +59,21 @@ static bool add(const zl_backend *backend) {
         return true;
     struct running_backend *running = &zl_process->backends[place];
     const char *cause = backend->start ? backend->start(&running->context) : NULL;
-    if (cause)
-        return refuse(backend->name, cause);
     struct thread *thread = zl_thread_lock();
     if (!thread)
         return false;
-    if (!zl_made_site((zl_str[SITE_PARTS]){{NULL, 0}}, 0, 0)) {
-        zl_thread_unlock(thread);
-        return refuse(backend->name, "out of memory");
+    if (!cause && !zl_made_site((zl_str[SITE_PARTS]){{NULL, 0}}, 0, 0))
+        cause = "out of memory";
+    if (cause) {
+        *running = (struct running_backend){0};
+    } else {
+        running->event = backend->event;
+        zl_process_gain_audience();
+        zl_process->backends_running |= 1u << place;
+        zl_process_announce_change();
     }
-    running->event = backend->event;
-    zl_process_gain_audience();
-    zl_process->backends_running |= 1u << place;
-    zl_process_announce_change();
     zl_thread_unlock(thread);
-    return true;
+    return !cause || refuse(backend->name, cause);
 }
 
 int zl_backend_add(const zl_backend *backend) {
@@ -107,7 +108,8 @@ void zl_backend_offer(const zl_backend *backend) {
 }
 
 static bool plugin_in(struct request *request, const char *folder, const char *below) {
-    int size = snprintf(request->path, sizeof request->path, "%s%s/backend-%s.so", folder, below, request->name);
+    int size =
+        snprintf(request->path, sizeof request->path, "%s%s/" BACKEND_PREFIX "%s.so", folder, below, request->name);
     return (size_t)size < sizeof request->path && zl_os_file_exists(request->path);
 }
 
@@ -149,20 +151,31 @@ static bool start_named(struct request *request) {
     return find_plugin(request) ? load(name, request->path) : refuse(name, why_missing(name));
 }
 
+static size_t size_before(zl_str text, const char *separators) {
+    size_t size = 0;
+    while (size < text.size && !strchr(separators, text.data[size]))
+        size++;
+    return size;
+}
+
+/* A blank ends a name, but a path may hold some. */
+static size_t name_size(zl_str rest) {
+    size_t size = size_before(rest, ",;" BLANKS);
+    if (!memchr(rest.data, '/', size))
+        return size;
+    for (size = size_before(rest, ",;"); strchr(BLANKS, rest.data[size - 1]);)
+        size--;
+    return size;
+}
+
 int zl_backends(zl_str list) {
     KEEP_ERRNO;
     struct request *request = list.size ? zl_os_map(sizeof *request) : NULL;
     if (!request)
         return list.size ? -1 : 0;
     bool all = true;
-    for (size_t at = 0, end; at < list.size; at = end + 1) {
-        for (end = at; end < list.size && list.data[end] != ',';)
-            end++;
-        size_t size = end - at;
-        for (; size && strchr(SEPARATORS, list.data[at]); size--)
-            at++;
-        while (size && strchr(SEPARATORS, list.data[at + size - 1]))
-            size--;
+    for (size_t at = 0, size; at < list.size; at += size + 1) {
+        size = name_size((zl_str){list.data + at, list.size - at});
         snprintf(request->name, sizeof request->name, "%.*s", (int)size, list.data + at);
         all &= !size || start_named(request);
     }

@@ -70,7 +70,6 @@ struct process {
         void *context;
         void (*event)(void *context, const zl_event *event);
     } backends[MAX_BACKENDS];
-    uint32_t backends_claimed;
     uint32_t backends_running; /* a bit for each */
     struct backend_name *backend_names;
     /* Rises when the process wakes from dormancy, in which threads do not follow what is open. Never 0 once it has. */

@@ -3,6 +3,7 @@
 #ifndef ZONELINE_WIRE_PLUGINS_H
 #define ZONELINE_WIRE_PLUGINS_H
 
+#define BACKEND_PREFIX "backend-"
 #define COLLECTOR_PREFIX "zoneline-collector-"
 
 /* X(name, what its build needs) */
