@@ -9,6 +9,7 @@ include(cmake/tools.cmake)
 include(cmake/zoneline-check.cmake)
 include(cmake/profilers.cmake)
 include(cmake/collectors.cmake)
+include(cmake/bridges.cmake)
 
 if(ZONELINE_INSTALL)
   include(cmake/install.cmake)

@@ -39,6 +39,7 @@ add_executable(scripted_trace e2e/scripted_trace.c)
 target_link_libraries(scripted_trace PRIVATE test_support)
 
 add_subdirectory(programs)
+add_subdirectory(bridges)
 
 # The header tests compile these themselves. The target gives clang-tidy their flags.
 file(GLOB header_samples CONFIGURE_DEPENDS headers/*.c headers/*.cpp)
@@ -63,7 +64,7 @@ file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(source ${e2e_tests})
   get_filename_component(name ${source} NAME_WE)
   # These test the build itself, so a sanitized build would only repeat them.
-  if(ZONELINE_SANITIZE AND name MATCHES "^test_(header_warnings|header_off|install|setup|collected_programs|bench)$")
+  if(ZONELINE_SANITIZE AND name MATCHES "^test_(header_warnings|header_off|install|setup|collected_programs|profilers|bench)$")
     continue()
   endif()
   add_test(NAME e2e/${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/run.py ${name})
