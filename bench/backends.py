@@ -3,6 +3,7 @@
 import configparser
 import contextlib
 import json
+import os
 import re
 import shutil
 import sqlite3
@@ -18,6 +19,8 @@ class Backend:
     peer = False  # runs only without a network
     records = False
     tools = ()
+    settings = {}
+    plugin = None  # the bridge or collector that it goes through
 
     def __init__(self, name, build, program=None):
         self.name = self.label = name
@@ -26,7 +29,12 @@ class Backend:
         self.program = build / "bench" / f"bench_{self.program_name}"
 
     def workloads(self):
-        return run(self.program).stdout.split()
+        return run(self.program, env=self.settings).stdout.split()
+
+    def missing(self):
+        """Why it cannot run here, or None."""
+        absent = [f"{tool} is not installed" for tool in self.tools if not shutil.which(tool)]
+        return absent[0] if absent else "its plugin is not built" if self.plugin and not self.plugin.exists() else None
 
     def is_slow(self, workload):
         """Where a backend takes many times as long as the others, it runs fewer zones, once."""
@@ -34,7 +42,7 @@ class Backend:
 
     def record(self, arguments, output):
         """Returns the driver's result. A recorder adds closed_ns, and recorder_cpu_ns for its own work."""
-        return json.loads(run(self.program, *arguments).stdout)
+        return json.loads(run(self.program, *arguments, env=self.settings).stdout)
 
     def check(self, output):
         """Returns how many zones `output` holds, as "arrived", and whatever else it tells."""
@@ -84,32 +92,46 @@ class Collected(Zoneline):
     def __init__(self, name, build):
         super().__init__(name, build)
         self.label = f"zoneline --{name}"
+        self.plugin = build / "lib" / "zoneline" / f"zoneline-collector-{name}.so"
 
     def record_command(self, arguments, output):
         return [self.zoneline, "record", f"--{self.name}", "-o", output, "--", self.program, *arguments]
 
 
-class Nsys(Backend):
-    """The NVTX program under Nsight Systems."""
+class Slow(Backend):
+    """A profiler that takes long, prints lines of its own, and is compared on plain zones only."""
 
-    peer = records = True
+    peer = True
 
-    def __init__(self, name, build):
-        super().__init__(name, build, program="nvtx")
+    def workloads(self):
+        return ["empty", "request", "sites"]
+
+    def is_slow(self, workload):
+        return True
+
+    @staticmethod
+    def _result(process):
+        return json.loads(re.search(r'\{"zones".*\}', process.stdout)[0])
+
+
+class Nsys(Slow):
+    """An NVTX program under Nsight Systems."""
+
+    records = True
+
+    def __init__(self, name, build, program=None):
+        super().__init__(name, build, program)
         settings = configparser.ConfigParser(interpolation=None)
         settings.read(build / "bench" / "build.ini")
         found = settings.get("build", "nsys", fallback="nsys")
         self.nsys = "nsys" if found.endswith("NOTFOUND") else found
         self.tools = (self.nsys,)
 
-    def is_slow(self, workload):
-        return True
-
     def record(self, arguments, output):
         output.mkdir()
         options = ["-t", "nvtx", "--sample=none", "--cpuctxsw=none", "-o", output / "report"]
-        process = run(self.nsys, "profile", *options, self.program, *arguments)
-        return {**json.loads(re.search(r"\{.*\}", process.stdout)[0]), "closed_ns": process.end_ns}
+        process = run(self.nsys, "profile", *options, self.program, *arguments, env=self.settings)
+        return {**self._result(process), "closed_ns": process.end_ns}
 
     def check(self, output):
         database = output / "report.sqlite"
@@ -123,7 +145,7 @@ class Nsys(Backend):
 class Tracy(Backend):
     peer = True
     # Zones alone, as the others record.
-    SETTINGS = dict.fromkeys(["TRACY_NO_SAMPLING", "TRACY_NO_SYS_TRACE", "TRACY_ONLY_LOCALHOST", "TRACY_ONLY_IPV4"], "1")
+    settings = dict.fromkeys(["TRACY_NO_SAMPLING", "TRACY_NO_SYS_TRACE", "TRACY_ONLY_LOCALHOST", "TRACY_ONLY_IPV4"], "1")
 
     def __init__(self, name, build):
         super().__init__(name, build)
@@ -132,16 +154,14 @@ class Tracy(Backend):
             self.label += " (unconnected)"
         self._captured = ""
 
-    def workloads(self):
-        return run(self.program, env=self.SETTINGS).stdout.split()
-
     def is_slow(self, workload):
         return workload == "text"
 
     def record(self, arguments, output):
         if not self.records:
-            return json.loads(run(self.program, *arguments, env=self.SETTINGS).stdout)
-        with Process(self.program, *arguments, env={**self.SETTINGS, "BENCH_WAIT": "1"}) as program:
+            return super().record(arguments, output)
+        waiting = {"BENCH_WAIT": str(self.build / "lib" / "zoneline" / "tracy-bridge.so")}
+        with Process(self.program, *arguments, env={**self.settings, **waiting}) as program:
             with Process("tracy-capture", "-a", "127.0.0.1", "-o", output) as capture:
                 result = json.loads(program.wait().stdout)
                 self._captured = capture.wait().stdout
@@ -209,6 +229,34 @@ class Lttng(Backend):
         return {"arrived": int(re.search(r"(\d+) Event message", counts)[1]) // 2}
 
 
+class IttClock(Backend):
+    """A collector that only reads the clock stands in for VTune's."""
+
+    def __init__(self, name, build):
+        super().__init__(name, build, program="itt")
+        self.settings = {"INTEL_LIBITTNOTIFY64": str(build / "bench" / "bench_itt_clock.so"), "INTEL_ITTNOTIFY_GROUPS": "all"}
+
+
+class Apex(Slow):
+    settings = {"ZONELINE_APEX": os.environ.get("ZONELINE_APEX", "")}
+
+    def missing(self):
+        return super().missing() if self.settings["ZONELINE_APEX"] else "ZONELINE_APEX does not name its library"
+
+    def record(self, arguments, output):
+        return self._result(run(self.program, *arguments, env=self.settings))
+
+
+def bridged(kind, bridge, build):
+    """The same profiler and settings, with Zoneline's annotations through its bridge."""
+    backend = kind(f"via-{bridge}", build)
+    backend.program_name = "zoneline"
+    backend.program = build / "bench" / "bench_zoneline"
+    backend.settings = {**backend.settings, "ZONELINE_BACKENDS": bridge}
+    backend.plugin = build / "lib" / "zoneline" / f"backend-{bridge}.so"
+    return backend
+
+
 def all_backends(build: Path):
     return [
         Backend("none", build),
@@ -217,9 +265,16 @@ def all_backends(build: Path):
         Zoneline("zoneline", build),
         Collected("nvtx", build),
         Collected("itt", build),
-        Nsys("nsys", build),
+        Nsys("nsys", build, program="nvtx"),
         Tracy("tracy-cxx", build),
         Tracy("tracy-c", build),
         Lttng("lttng", build),
         Uftrace("uftrace", build),
+        bridged(Tracy, "tracy", build),
+        IttClock("itt-c", build),
+        bridged(IttClock, "itt", build),
+        Nsys("nvtx-c", build),
+        bridged(Nsys, "nvtx", build),
+        Apex("apex-c", build),
+        bridged(Apex, "apex", build),
     ]

@@ -117,7 +117,7 @@ class Measures:
         """The time and memory that statistics take, on a trace of the request workload."""
         rows = []
         for backend in self.backends:
-            if backend.records and backend.name not in ("tracy-c", "nvtx", "itt") and backend.stats_command(None):
+            if backend.name in ("zoneline", "tracy-cxx") and backend.records and backend.stats_command(None):
                 with self._attempt(backend, "stats") as output:
                     recorded = backend.record(["request", 1, zones], output)["zones"]
                     seconds, peaks = zip(*(time_and_memory(*backend.stats_command(output)) for _ in range(repeats)))

@@ -90,6 +90,10 @@ def targets(results):
         ("stats, memory", figure("stats", "zoneline", "peak_mb"), "at most", 64, " MB"),
         ("record of one zone, over the program alone", start_ms, "at most", 10, " ms"),
     ]
+    for bridge in ("tracy", "itt", "nvtx", "apex"):
+        own_ns = speed("empty", f"{bridge}-c")
+        allowed = round(max(10, 0.15 * own_ns), 1)
+        table.append((f"empty zone via {bridge}, over its C API", speed("empty", f"via-{bridge}") - own_ns, "at most", allowed, " ns"))
     return [
         {
             "target": name,

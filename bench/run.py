@@ -12,7 +12,6 @@ import configparser
 import json
 import os
 import re
-import shutil
 import signal
 import sys
 import tempfile
@@ -68,11 +67,10 @@ def usable(backends, programs):
     """The backends that can run here. It says why each of the others cannot."""
     not_isolated = isolate() if any(backend.peer for backend in backends) else None
     for backend in backends:
-        missing = [tool for tool in backend.tools if not shutil.which(tool)]
         if backend.program_name not in programs:
             print(f"Without {backend.name}: CMake did not find its library.")
-        elif missing:
-            print(f"Without {backend.name}: {missing[0]} is not installed.")
+        elif backend.missing():
+            print(f"Without {backend.name}: {backend.missing()}.")
         elif backend.peer and not_isolated:
             print(f"Without {backend.name}: it runs only in namespaces of its own ({not_isolated}).")
         else:

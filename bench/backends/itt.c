@@ -1,9 +1,10 @@
-/* ITT's tasks, under our collector. Each place makes its string handle once. */
+/* ITT's tasks, under our collector or the stand-in for VTune's. Each place makes its string handle once. */
 #include <ittnotify.h>
 
 static __itt_domain *domain;
 
 __attribute__((constructor)) static void create_domain(void) {
+    __itt_get_collection_state(); /* loads the collector */
     domain = __itt_domain_create("bench");
 }
 
@@ -20,7 +21,7 @@ static inline __attribute__((always_inline)) void end_zone(const int *unused) {
 }
 
 #define ZONE(name)                      \
-    static __itt_string_handle *handle; \
-    const int zone __attribute__((cleanup(end_zone), unused)) = begin_zone(&handle, name)
+    static __itt_string_handle *string; \
+    const int zone __attribute__((cleanup(end_zone), unused)) = begin_zone(&string, name)
 
 #include "../workloads/all.h"
