@@ -4,7 +4,7 @@
 #     make bridges    the same, with the bridges to Tracy, VTune and Nsight Systems and the collectors
 #     make demo       record an example and print its statistics (FOLDER=... chooses what it compresses)
 #     make test       every test (TESTS=regex chooses some)
-#     make lint       clang-format, clang-tidy and ESLint (FILES=... chooses some)
+#     make lint       clang-format, clang-tidy, ESLint, Prettier and tsc (FILES=... chooses some)
 #     make fuzz       each fuzzer for FUZZ_SECONDS, built with Clang in build-fuzz
 #     make bench      the benchmarks (BENCH=--help lists their options)
 #     make install    into PREFIX
@@ -25,6 +25,8 @@ MAKEFLAGS += --no-print-directory
 CONDA := $(abspath $(CONDA_FOLDER))
 
 need = $(if $(filter no,$(PACKAGES)),,@scripts/install-packages "$(CONDA)" build $(1))
+need_npm = @[ node_modules/.package-lock.json -nt package-lock.json ] || [ "$(PACKAGES)" = no ] || \
+	npm ci --ignore-scripts --no-audit --no-fund
 configure = @cmake -S . -B "$(1)" --log-level=NOTICE -DCMAKE_RULE_MESSAGES=OFF \
 	-DZONELINE_CONDA_FOLDER="$(CONDA)" $(2) $(CMAKE_FLAGS)
 build = @MAKEFLAGS=--no-print-directory cmake --build "$(1)" --parallel $(JOBS) $(if $(2),--target $(2))
@@ -46,6 +48,7 @@ demo:
 
 configure:
 	$(call need,test)
+	$(need_npm)
 	$(call configure,$(BUILD),-DZONELINE_BUILD_TESTS=ON)
 
 test: configure
@@ -56,8 +59,7 @@ test: configure
 lint:
 	$(call need,test lint)
 	$(call configure,$(BUILD),-DZONELINE_BUILD_TESTS=ON)
-	@[ node_modules/.package-lock.json -nt package-lock.json ] || [ "$(PACKAGES)" = no ] || \
-		npm ci --ignore-scripts --no-audit --no-fund
+	$(need_npm)
 	@BUILD="$(abspath $(BUILD))" scripts/lint $(FILES)
 
 fuzz: fuzz_flags := -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DZONELINE_SANITIZE=address,undefined
