@@ -5,11 +5,6 @@ if(NOT ZONELINE_RECORDS)
   return()
 endif()
 
-if(TARGET zoneline)
-  file(RELATIVE_PATH plugins_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/zoneline)
-  set_property(SOURCE src/cli/collectors.c PROPERTY COMPILE_DEFINITIONS ZONELINE_PLUGINS_FROM_BIN="${plugins_from_bin}")
-endif()
-
 set(zoneline_collectors "")
 # Headers before NVTX 3.2 lack counters.
 if(TARGET zoneline_needs::nvtx AND EXISTS ${ZONELINE_nvtx_INCLUDE_DIR}/nvtx3/nvToolsExtCounters.h)

@@ -1,0 +1,28 @@
+#include "cli/plugin_path.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "os/os.h"
+
+/* The path is absolute, since a program may change its folder. The file's own name stays, which the runtime reads. */
+static char *path_in(const char *folder, const char *below, const char *file) {
+    char *relative = memory_format("%s/%s", folder, below), *absolute = realpath(relative, NULL);
+    char *path = absolute ? memory_format("%s/%s", absolute, file) : NULL;
+    free(relative);
+    free(absolute);
+    if (path && zl_os_file_exists(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
+char *plugin_path(const char *file) {
+    const char *chosen = zl_os_getenv("ZONELINE_PLUGINS");
+    char folder[PATH_MAX], *path = chosen ? path_in(chosen, "", file) : NULL;
+    if (path || !zl_os_module_folder(folder, sizeof folder))
+        return path;
+    path = path_in(folder, ZONELINE_PLUGINS_FROM_BIN, file);
+    return path ? path : path_in(folder, "../lib/zoneline", file);
+}

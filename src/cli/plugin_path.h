@@ -1,0 +1,7 @@
+#ifndef ZONELINE_CLI_PLUGIN_PATH_H
+#define ZONELINE_CLI_PLUGIN_PATH_H
+
+/* The absolute path of a file in ZONELINE_PLUGINS or else in <lib>/zoneline, to be freed; null if it is in neither. */
+char *plugin_path(const char *file);
+
+#endif
