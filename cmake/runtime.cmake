@@ -12,7 +12,8 @@ endfunction()
 function(zoneline_compile_as_runtime target)
   target_sources(${target} PRIVATE ${runtime_sources})
   target_include_directories(${target} PRIVATE include src)
-  target_compile_options(${target} PRIVATE -fno-plt)
+  # Vectorised, a copy of words that were just stored one by one waits for those stores to finish.
+  target_compile_options(${target} PRIVATE -fno-plt -fno-tree-vectorize -fno-tree-slp-vectorize)
   target_compile_definitions(${target} PRIVATE
     ZONELINE_ENABLE
     ZONELINE_BUILT_WRITER="${zoneline_bin_dir}/zoneline"

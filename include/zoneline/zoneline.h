@@ -36,15 +36,13 @@ ZL_DOMAIN(zl_default_domain, "");
 /* A zone until the end of the scope. This is a declaration: with goto or longjmp use ZL_BEGIN and ZL_END. */
 #define ZL_ZONE(name) ZL_ZONE_EX(zl_default_domain, 0, name)
 #define ZL_ZONE_IN(domain, name) ZL_ZONE_EX(domain, 0, name)
-#define ZL_ZONE_EX(domain, color, name) \
-    ZL_I_SCOPE(ZL_I_ZONES, zl_i_zone_guard, zl_i_begin(ZL_I_SITE(ZL_I_ZONES, domain, color, ZL_I_LITERAL(name))))
+#define ZL_ZONE_EX(domain, color, name) ZL_I_LITERAL_ZONE(domain, color, ZL_I_LITERAL(name))
 #define ZL_ZONE_DYN(...) ZL_ZONE_DYN_EX(zl_default_domain, 0, __VA_ARGS__)
 #define ZL_ZONE_DYN_EX(domain, color, ...) \
     ZL_I_SCOPE(ZL_I_ZONES, zl_i_zone_guard, zl_begin(ZL_I_SITE(ZL_I_ZONES, domain, color, ""), ZL_I_STR(__VA_ARGS__)))
 #define ZL_FUNCTION() ZL_FUNCTION_EX(zl_default_domain, 0)
 #define ZL_FUNCTION_IN(domain) ZL_FUNCTION_EX(domain, 0)
-#define ZL_FUNCTION_EX(domain, color) \
-    ZL_I_SCOPE(ZL_I_ZONES, zl_i_zone_guard, zl_i_begin(ZL_I_SITE(ZL_I_ZONES, domain, color, ZL_I_FUNCTION(ZL_I_ZONES))))
+#define ZL_FUNCTION_EX(domain, color) ZL_I_LITERAL_ZONE(domain, color, ZL_I_FUNCTION(ZL_I_ZONES))
 
 /* An explicit zone, nested per thread or task. */
 #define ZL_BEGIN(name) ZL_BEGIN_EX(zl_default_domain, 0, name)

@@ -1,24 +1,31 @@
 /* The annotations that stand outside the stack of zones. */
-#include "runtime/sites.h"
+#include "runtime/quick.h"
 
 enum owner {
     OF_TASK,    /* skipped in a task that is not kept */
     OF_PROCESS, /* kept there too, or totals and pairs would be wrong */
 };
 
-ALWAYS_INLINE void record(enum event_kind kind, enum owner owner, zl_site *site, struct emission event) {
+SLOW_PATH void record_slowly(enum event_kind kind, enum owner owner, zl_site *site, struct emission *event) {
     struct thread *thread = thread_enter();
     if (!thread)
         return;
     uint32_t id = site_wanted(thread, site, owner == OF_TASK, 1);
     if (LIKELY(id)) {
-        event.site = event_shape(kind).traits & EVENT_HAS_SITE ? id : 0;
-        stream_emit(thread, kind, event);
+        event->site = event_shape(kind).traits & EVENT_HAS_SITE ? id : 0;
+        zl_stream_emit(thread, kind, event);
     }
     thread_leave(thread);
 }
 
-zl_range zl_range_start(zl_site *site, zl_str name) {
+ALWAYS_INLINE void record(enum event_kind kind, enum owner owner, zl_site *site, struct emission event) {
+    if (UNLIKELY(!quick_emit(kind, site_or_plain(site), event))) {
+        struct emission copy = event;
+        record_slowly(kind, owner, site, &copy);
+    }
+}
+
+SLOW_PATH zl_range start_range_slowly(zl_site *site, zl_str name) {
     zl_range range = {0};
     struct thread *thread = thread_enter();
     if (!thread)
@@ -36,12 +43,27 @@ zl_range zl_range_start(zl_site *site, zl_str name) {
     return range;
 }
 
-void zl_range_end(zl_range range) {
-    struct thread *thread = range.id ? thread_enter() : NULL;
+zl_range zl_range_start(zl_site *site, zl_str name) {
+    struct quick quick;
+    struct emission start = {.name = name};
+    if (UNLIKELY(!quick_start(&quick, EVENT_RANGE_START, site_or_plain(site), &start)))
+        return start_range_slowly(site, name);
+    start.operands[0] = thread_new_id(quick.anchor->thread);
+    quick_finish(&quick, EVENT_RANGE_START, start);
+    return (zl_range){start.operands[0]};
+}
+
+SLOW_PATH void end_range_slowly(zl_range range) {
+    struct thread *thread = thread_enter();
     if (!thread)
         return;
     stream_emit(thread, EVENT_RANGE_END, (struct emission){.operands = {range.id}});
     thread_leave(thread);
+}
+
+void zl_range_end(zl_range range) {
+    if (range.id && UNLIKELY(!quick_emit(EVENT_RANGE_END, NULL, (struct emission){.operands = {range.id}})))
+        end_range_slowly(range);
 }
 
 void zl_mark(zl_site *site, zl_str name) {

@@ -91,7 +91,7 @@ uint64_t zl_site_resolve(const struct thread *thread, zl_site *site) {
     bool enabled = zl_domains_enabled(domain_of(site));
     uint32_t id = thread->backends ? made_twin(site) : zl_site_in_recording(thread->recording, site);
     uint32_t state = thread->state & ~(uint32_t)STATE_PAUSED;
-    uint64_t cached = (uint64_t)event_op(0, id) << 32 | state | (enabled ? 0 : SITE_OFF);
+    uint64_t cached = (uint64_t)event_op(EVENT_BEGIN, id) << 32 | state | (enabled ? 0 : SITE_OFF);
     if (id && state != STATE_STALE)
         __atomic_store_n(&site->cache[0], cached, __ATOMIC_RELEASE);
     return cached;

@@ -19,8 +19,12 @@ extern __attribute__((visibility("hidden"))) zl_site zl_plain_site;
 uint32_t zl_site_in_recording(const struct recording *recording, zl_site *site);
 uint64_t zl_site_resolve(const struct thread *thread, zl_site *site);
 
+ALWAYS_INLINE zl_site *site_or_plain(zl_site *site) {
+    return site ? site : &zl_plain_site;
+}
+
 ALWAYS_INLINE struct site_use site_use(const struct thread *thread, zl_site *site) {
-    site = site ? site : &zl_plain_site;
+    site = site_or_plain(site);
     uint64_t cached = __atomic_load_n(&site->cache[0], __ATOMIC_ACQUIRE);
     if (UNLIKELY(((uint32_t)cached & ~SITE_OFF) != (thread->state & ~(uint32_t)STATE_PAUSED) || !cached))
         cached = zl_site_resolve(thread, site);

@@ -43,7 +43,7 @@ void zl_stream_count_lost(struct thread *thread, uint64_t events) {
 
 /* A quiet thread comes here at least once an epoch, and so notices a session that has ended. */
 uint64_t *zl_stream_enter_epoch(struct thread *thread, uint64_t *at, uint64_t ticks) {
-    thread->stream.epoch = thread->anchor->fast.epoch = ticks >> ZL_I_EPOCH_SHIFT;
+    thread->stream.epoch = thread->anchor->fast.epoch = zl_i_epoch_of(ticks);
     if (zl_recording_over(thread->recording))
         thread->state = STATE_STALE;
     *at = (uint64_t)WIRE_CLOCK << 32 | ticks >> 32;

@@ -48,30 +48,65 @@ size_t zl_text_cut(zl_str text, size_t limit);
 /* Copies as much as fits, marking a cut, and returns the size. */
 size_t zl_text_copy(char *to, zl_str text, size_t limit);
 
+#define SHORT_TEXT 64u
+
 /* Most texts are short, and a call to memcpy would cost more than the copy. */
 ALWAYS_INLINE void copy_bytes(char *to, const char *from, size_t size) {
-    if (size - 8 <= 8) {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size - 16 <= 16) {
-        memcpy(to, from, 16);
-        memcpy(to + size - 16, from + size - 16, 16);
-    } else if (size) {
+#define COPY_ENDS(width) (memcpy(to, from, width), memcpy(to + size - (width), from + size - (width), width))
+    if (size > SHORT_TEXT)
         memcpy(to, from, size);
+    else if (size >= 16) {
+        /* The middle two fall back on the ends, which spares a branch that lengths would make hard to predict. */
+        size_t middle = size > 32 ? 16 : 0;
+        COPY_ENDS(16);
+        memcpy(to + middle, from + middle, 16);
+        memcpy(to + size - 16 - middle, from + size - 16 - middle, 16);
+    } else if (size >= 8)
+        COPY_ENDS(8);
+    else if (size >= 4)
+        COPY_ENDS(4);
+    else if (size) {
+        to[size / 2] = from[size / 2];
+        COPY_ENDS(1);
     }
+#undef COPY_ENDS
 }
 
-/* Returns false if the event was dropped, which is counted. With a constant kind this folds to a few stores. */
+ALWAYS_INLINE size_t emission_words(unsigned kind, struct emission event) {
+    struct event_shape shape = wire_shape(kind);
+    size_t name_size = !event.name.data ? 0 : event.name.size < EVENT_MAX_NAME ? event.name.size : EVENT_MAX_NAME;
+    bool sized = event.name.data || shape.traits & EVENT_HAS_TEXT;
+    return 1 + shape.operands + (sized ? 1 + wire_words(name_size + event.text.size) : 0);
+}
+
+/* Writes the event at `at` and publishes it. With a constant kind this folds to a few stores. */
+ALWAYS_INLINE void chunk_append(uint64_t *chunk, uint64_t *at, unsigned kind, struct emission event, uint64_t ticks) {
+    struct event_shape shape = wire_shape(kind);
+    bool named = event.name.data != NULL;
+    *at++ = (uint64_t)event_op(kind | (named ? WIRE_NAMED : 0), event.site) << 32 | (uint32_t)ticks;
+#pragma GCC unroll 3
+    for (unsigned i = 0; i < shape.operands; i++)
+        *at++ = event.operands[i];
+    if (named || shape.traits & EVENT_HAS_TEXT) {
+        char *text = (char *)(at + 1);
+        size_t name_size = named ? event.name.size : 0;
+        if (UNLIKELY(name_size > EVENT_MAX_NAME))
+            name_size = zl_text_copy(text, event.name, EVENT_MAX_NAME);
+        else if (named)
+            copy_bytes(text, event.name.data, name_size);
+        copy_bytes(text + name_size, event.text.data, event.text.size);
+        *at = (uint64_t)event.text.size << 32 | name_size;
+        at += 1 + wire_words(name_size + event.text.size);
+    }
+    __atomic_store_n(&chunk[CHUNK_USED], (uint64_t)(at - chunk), __ATOMIC_RELEASE);
+}
+
+/* Returns false if the event was dropped, which is counted. */
 ALWAYS_INLINE bool stream_write(struct thread *thread, unsigned kind, struct emission event) {
     struct stream *stream = &thread->stream;
-    struct event_shape shape = wire_shape(kind);
-    bool named = event.name.data != NULL, sized = named || shape.traits & EVENT_HAS_TEXT;
-    size_t name_size = named ? event.name.size : 0;
     if (UNLIKELY(event.text.size > WIRE_MAX_PIECE))
         return zl_stream_write_long(thread, kind, event);
-    bool cut = name_size > EVENT_MAX_NAME;
-    size_t bytes = (cut ? EVENT_MAX_NAME : name_size) + event.text.size;
-    size_t words = 2 + shape.operands + (sized ? 1 + wire_words(bytes) : 0);
+    size_t words = emission_words(kind, event) + 1; /* a new epoch takes one */
 
     uint64_t used = __atomic_load_n(&stream->chunk[CHUNK_USED], __ATOMIC_RELAXED);
     while (UNLIKELY(used > CHUNK_WORDS || used + words > stream->room)) {
@@ -82,26 +117,13 @@ ALWAYS_INLINE bool stream_write(struct thread *thread, unsigned kind, struct emi
         used = __atomic_load_n(&stream->chunk[CHUNK_USED], __ATOMIC_RELAXED);
     }
     uint64_t *at = stream->chunk + used, ticks = 0;
-    if (shape.traits & EVENT_HAS_TIME) {
+    if (wire_shape(kind).traits & EVENT_HAS_TIME) {
         ticks = LIKELY(stream->counter) ? zl_i_ticks() : (uint64_t)zl_os_monotonic();
         ticks = stream->ticks = ticks < event.not_before ? event.not_before : ticks;
-        if (UNLIKELY(ticks >> ZL_I_EPOCH_SHIFT != stream->epoch))
+        if (UNLIKELY(zl_i_epoch_of(ticks) != stream->epoch))
             at = zl_stream_enter_epoch(thread, at, ticks);
     }
-    *at++ = (uint64_t)event_op(kind | (named ? WIRE_NAMED : 0), event.site) << 32 | (uint32_t)ticks;
-    for (unsigned i = 0; i < shape.operands; i++)
-        *at++ = event.operands[i];
-    if (sized) {
-        char *text = (char *)(at + 1);
-        if (UNLIKELY(cut))
-            name_size = zl_text_copy(text, event.name, EVENT_MAX_NAME);
-        else if (named)
-            copy_bytes(text, event.name.data, name_size);
-        copy_bytes(text + name_size, event.text.data, event.text.size);
-        *at = (uint64_t)event.text.size << 32 | name_size;
-        at += 1 + wire_words(name_size + event.text.size);
-    }
-    __atomic_store_n(&stream->chunk[CHUNK_USED], (uint64_t)(at - stream->chunk), __ATOMIC_RELEASE);
+    chunk_append(stream->chunk, at, kind, event, ticks);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/task_creation.h"
 
+#include "runtime/quick.h"
+
 static const char unknown_name[] = "(created before the recording)";
 
 /* One task is kept from each run of `rate`, at a random place, so that no pattern in the program decides which. */
@@ -79,7 +81,7 @@ ALWAYS_INLINE uint64_t create_kept(struct thread *thread, enum event_kind kind, 
     return task_generation(RELAXED(record->status)) | index;
 }
 
-static __attribute__((noinline)) zl_task create_any(zl_site *site, zl_str name, enum event_kind kind) {
+SLOW_PATH zl_task create_any(zl_site *site, zl_str name, enum event_kind kind) {
     struct thread *thread = thread_enter();
     if (!thread)
         return (zl_task){0};

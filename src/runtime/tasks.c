@@ -1,4 +1,5 @@
 /* The phases of tasks. Misuse is caught here, so that a thread's enters and leaves always nest in the trace. */
+#include "runtime/quick.h"
 #include "runtime/task_creation.h"
 
 /* A phase begins at least this many ticks after the last one ended, which is a nanosecond on any clock. So the order of
@@ -113,12 +114,12 @@ ALWAYS_INLINE uint64_t enter_one(struct thread *thread, uint64_t handle) {
 }
 
 /* The tasks that ran inside it when it left come back with it, unless they were cancelled meanwhile. */
-static __attribute__((noinline)) void enter_those_inside(struct thread *thread, uint64_t inner) {
+SLOW_PATH void enter_those_inside(struct thread *thread, uint64_t inner) {
     while (inner && !(task_record(inner - 1) && is_stale(task_record(inner - 1), inner - 1)))
         inner = enter_one(thread, inner - 1);
 }
 
-static __attribute__((noinline)) void enter_any(zl_task task) {
+SLOW_PATH void enter_any(zl_task task) {
     struct thread *thread = thread_enter();
     if (!thread)
         return;
@@ -128,8 +129,34 @@ static __attribute__((noinline)) void enter_any(zl_task task) {
     thread_leave(thread);
 }
 
+/* Whether the task can run with the gate left open. */
+ALWAYS_INLINE bool is_ordinary(const struct thread *thread, const struct task_record *record) {
+    return record->used_in == thread->era && task_shown(thread, record) && !RELAXED(record->lost) &&
+           !(record->inner | record->skips.depth);
+}
+
+ALWAYS_INLINE bool enter_quickly(uint64_t handle) {
+    struct quick quick;
+    if (!quick_start(&quick, EVENT_TASK_ENTER, NULL, &(struct emission){0}))
+        return false;
+    struct thread *thread = quick.anchor->thread;
+    struct task_record *record = task_record(handle);
+    uint64_t idle = task_generation(handle);
+    if (UNLIKELY(!record || thread->task_depth == thread->task_capacity ||
+                 !atomic_compare_exchange_strong(&record->status, &idle, idle | TASK_RUNNING)))
+        return quick_abandon(&quick);
+    if (UNLIKELY(!is_ordinary(thread, record) || quick.ticks < record->ticks + PHASE_GAP)) {
+        atomic_store_explicit(&record->status, idle, memory_order_release);
+        return quick_abandon(&quick);
+    }
+    push(thread, handle, record, NOT_MUTED);
+    record->ticks = quick.ticks;
+    return quick_finish(&quick, EVENT_TASK_ENTER,
+                        (struct emission){.operands = {RELAXED(record->id), ++record->phase}});
+}
+
 void zl_task_enter(zl_task task) {
-    if (!zl_i_enter_skipped(task))
+    if (task.id & TASK_INDEX_MASK ? !enter_quickly(task.id) : !zl_i_enter_skipped(task))
         enter_any(task);
 }
 
@@ -219,8 +246,8 @@ static void leave_elsewhere(struct thread *thread, uint64_t handle, enum event_k
     let_go(thread, record, true);
 }
 
-static __attribute__((noinline)) void leave_slowly(struct thread *thread, uint64_t handle, enum event_kind kind,
-                                                   uint32_t site, zl_str reason) {
+SLOW_PATH void leave_slowly(struct thread *thread, uint64_t handle, enum event_kind kind, uint32_t site,
+                            zl_str reason) {
     if (!leave_with_those_inside(thread, handle, kind, &(struct emission){.site = site, .name = reason}))
         leave_elsewhere(thread, handle, kind);
 }
@@ -244,30 +271,51 @@ ALWAYS_INLINE void leave(zl_task task, enum event_kind kind, zl_site *site, zl_s
     thread_leave(thread);
 }
 
-static __attribute__((noinline)) void suspend_any(zl_task task, zl_site *site, zl_str reason) {
+SLOW_PATH void suspend_any(zl_task task, zl_site *site, zl_str reason) {
     leave(task, EVENT_TASK_SUSPEND, site, reason);
 }
 
-static __attribute__((noinline)) void yield_any(zl_task task) {
+SLOW_PATH void yield_any(zl_task task) {
     leave(task, EVENT_TASK_YIELD, NULL, (zl_str){NULL, 0});
 }
 
-static __attribute__((noinline)) void finish_any(zl_task task) {
+SLOW_PATH void finish_any(zl_task task) {
     leave(task, EVENT_TASK_FINISH, NULL, (zl_str){NULL, 0});
 }
 
+ALWAYS_INLINE bool leave_quickly(zl_task task, enum event_kind kind, const zl_site *site, zl_str reason) {
+    struct quick quick;
+    struct emission event = {.name = reason};
+    if (!(task.id & TASK_INDEX_MASK))
+        return zl_i_leave_skipped(task);
+    if (!quick_start(&quick, kind, site, &event))
+        return false;
+    struct thread *thread = quick.anchor->thread;
+    if (UNLIKELY(!is_innermost(thread, task)))
+        return quick_abandon(&quick);
+    const struct running_task *top = innermost(thread);
+    struct task_record *record = top->record;
+    if (UNLIKELY(top->outer_muting || top->outer_skips->depth || quick.ticks < record->ticks))
+        return quick_abandon(&quick);
+    event.operands[0] = RELAXED(record->id);
+    record->ticks = quick.ticks;
+    pop(thread);
+    let_go(thread, record, kind == EVENT_TASK_FINISH);
+    return quick_finish(&quick, kind, event);
+}
+
 void zl_task_suspend(zl_task task, zl_site *site, zl_str reason) {
-    if (!zl_i_leave_skipped(task))
+    if (!leave_quickly(task, EVENT_TASK_SUSPEND, site_or_plain(site), reason))
         suspend_any(task, site, reason);
 }
 
 void zl_task_yield(zl_task task) {
-    if (!zl_i_leave_skipped(task))
+    if (!leave_quickly(task, EVENT_TASK_YIELD, NULL, (zl_str){NULL, 0}))
         yield_any(task);
 }
 
 void zl_task_finish(zl_task task) {
-    if (!zl_i_leave_skipped(task))
+    if (!leave_quickly(task, EVENT_TASK_FINISH, NULL, (zl_str){NULL, 0}))
         finish_any(task);
 }
 

@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "runtime/sites.h"
+#include "runtime/quick.h"
 
 /* A lost begin takes its end with it. */
 #define ZONE_EVENTS 2
@@ -41,7 +41,7 @@ ALWAYS_INLINE void emit_end(struct thread *thread) {
         thread->stream.lost_ends++;
 }
 
-void zl_begin(zl_site *site, zl_str name) {
+SLOW_PATH void begin_slowly(zl_site *site, zl_str name) {
     uint32_t before = zl_i_state();
     struct thread *thread = thread_enter();
     if (!thread) {
@@ -56,7 +56,12 @@ void zl_begin(zl_site *site, zl_str name) {
     thread_leave(thread);
 }
 
-void zl_next(zl_site *site, zl_str name) {
+void zl_begin(zl_site *site, zl_str name) {
+    if (!quick_emit(EVENT_BEGIN, site_or_plain(site), (struct emission){.name = name}))
+        begin_slowly(site, name);
+}
+
+SLOW_PATH void next_slowly(zl_site *site, zl_str name) {
     struct thread *thread = thread_enter();
     if (!thread)
         return;
@@ -73,13 +78,23 @@ void zl_next(zl_site *site, zl_str name) {
     thread_leave(thread);
 }
 
-void zl_end(void) {
+void zl_next(zl_site *site, zl_str name) {
+    if (!quick_emit(EVENT_NEXT, site_or_plain(site), (struct emission){.name = name}))
+        next_slowly(site, name);
+}
+
+SLOW_PATH void end_slowly(void) {
     struct thread *thread = thread_enter();
     if (!thread)
         return;
     if (thread->skips && skips_pop(thread->skips) && !thread->muting)
         emit_end(thread);
     thread_leave(thread);
+}
+
+void zl_end(void) {
+    if (!zl_i_append(zl_i_state(), ZL_I_END_EVENT))
+        end_slowly();
 }
 
 void zl_end_outer(uint32_t inner) {
@@ -102,16 +117,23 @@ ALWAYS_INLINE bool in_recorded_zone(struct thread *thread) {
 }
 
 /* Data follows its zone, so neither a pause nor the domain of a key's site matters. */
-ALWAYS_INLINE void add_data(enum event_kind kind, zl_site *site, struct emission data) {
+SLOW_PATH void add_data_slowly(enum event_kind kind, zl_site *site, struct emission *data) {
     struct thread *thread = thread_enter();
     if (!thread)
         return;
     if (LIKELY(in_recorded_zone(thread))) {
         if (event_shape(kind).traits & EVENT_HAS_SITE)
-            data.site = site_use(thread, site).id;
-        stream_emit(thread, kind, data);
+            data->site = site_use(thread, site).id;
+        zl_stream_emit(thread, kind, data);
     }
     thread_leave(thread);
+}
+
+ALWAYS_INLINE void add_data(enum event_kind kind, zl_site *site, struct emission data) {
+    if (UNLIKELY(!quick_emit(kind, event_shape(kind).traits & EVENT_HAS_SITE ? site_or_plain(site) : NULL, data))) {
+        struct emission copy = data;
+        add_data_slowly(kind, site, &copy);
+    }
 }
 
 void zl_text(zl_str text) {

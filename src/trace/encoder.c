@@ -16,8 +16,14 @@
 
 /* Op 0 does not exist, so zeros are an empty entry. */
 struct recent_op {
-    uint32_t op, index;
+    uint32_t op;
+    uint32_t entry; /* its index in the table, plus the flags below */
 };
+
+#define ENTRY_INDEX 0xffffffu
+#define ENTRY_OPERAND (1u << 24) /* once for each */
+#define ENTRY_OPERANDS (7u * ENTRY_OPERAND)
+#define ENTRY_UNTIMED (8u * ENTRY_OPERAND)
 
 struct upper_tiers {
     byte_array low_bytes, large;
@@ -27,7 +33,7 @@ struct trace_encoder {
     struct column_codec codec;
     struct op_table table;
     struct map displaced; /* ops whose place in `recent` another has taken */
-    uint8_t context_lanes[CONTEXTS];
+    uint8_t context_lanes[CONTEXTS], *lane_ends[LANES];
     struct upper_tiers code_tiers, step_tiers;
     byte_array codes, lanes[LANES], operands, scratch, block;
     struct recent_op recent[1u << RECENT_BITS];
@@ -61,22 +67,24 @@ static struct recent_op *recent_slot(struct trace_encoder *encoder, uint32_t op)
     return &encoder->recent[(event_op_site(op) + event_op_kind(op) * 81001u) & ((1u << RECENT_BITS) - 1)];
 }
 
-__attribute__((noinline)) static uint32_t find_or_add_op(struct trace_encoder *encoder, uint32_t op) {
+__attribute__((noinline, cold)) static uint32_t find_or_add_op(struct trace_encoder *encoder, uint32_t op) {
     struct recent_op *slot = recent_slot(encoder, op);
-    uint32_t index = map_get(&encoder->displaced, 0, op);
-    if (index == MAP_NONE) {
-        index = (uint32_t)encoder->table.ops.count;
-        op_table_add(&encoder->table, op, event_shape(event_op_kind(op)));
+    uint32_t entry = map_get(&encoder->displaced, 0, op);
+    if (entry == MAP_NONE) {
+        struct event_shape shape = event_shape(event_op_kind(op));
+        entry = (uint32_t)encoder->table.ops.count;
+        entry |= trace_operand_count(shape) * ENTRY_OPERAND | (shape.traits & EVENT_HAS_TIME ? 0 : ENTRY_UNTIMED);
+        op_table_add(&encoder->table, op, shape);
     }
     if (slot->op)
-        map_put(&encoder->displaced, 0, slot->op, slot->index);
-    *slot = (struct recent_op){op, index};
-    return index;
+        map_put(&encoder->displaced, 0, slot->op, slot->entry);
+    *slot = (struct recent_op){op, entry};
+    return entry;
 }
 
-static inline uint32_t op_index(struct trace_encoder *encoder, uint32_t op) {
+static inline uint32_t op_entry(struct trace_encoder *encoder, uint32_t op) {
     const struct recent_op *slot = recent_slot(encoder, op);
-    return __builtin_expect(slot->op == op, 1) ? slot->index : find_or_add_op(encoder, op);
+    return __builtin_expect(slot->op == op, 1) ? slot->entry : find_or_add_op(encoder, op);
 }
 
 static void reset(struct trace_encoder *encoder) {
@@ -85,53 +93,30 @@ static void reset(struct trace_encoder *encoder) {
     map_free(&encoder->displaced);
     op_table_reset(&encoder->table);
     *recent_slot(encoder, EVENT_END) = (struct recent_op){EVENT_END, 0};
-    encoder->operands.count = encoder->block.count = 0;
+    encoder->codes.count = encoder->operands.count = encoder->block.count = 0;
+    for (unsigned lane = 0; lane < LANES; lane++)
+        encoder->lanes[lane].count = 0;
 }
 
-__attribute__((noinline)) static uint8_t add_to_upper_tiers(struct upper_tiers *tiers, uint64_t number) {
-    if (number >= SMALLEST_LARGE) {
-        put_varint(&tiers->large, number);
-        return TIER_LARGE;
-    }
-    ARRAY_PUSH(tiers->low_bytes, (uint8_t)(number - TIER_MEDIUM));
-    return (uint8_t)(TIER_MEDIUM + ((number - TIER_MEDIUM) >> 8));
+static inline uint8_t first_tier(uint64_t number) {
+    if (number < TIER_MEDIUM)
+        return (uint8_t)number;
+    return number < SMALLEST_LARGE ? (uint8_t)(TIER_MEDIUM + ((number - TIER_MEDIUM) >> 8)) : TIER_LARGE;
 }
 
-static inline uint8_t first_tier(struct upper_tiers *tiers, uint64_t number) {
-    return __builtin_expect(number < TIER_MEDIUM, 1) ? (uint8_t)number : add_to_upper_tiers(tiers, number);
+/* There is room in both columns. */
+static inline uint8_t add_to_upper_tiers(struct upper_tiers *tiers, uint64_t number) {
+    if (number < SMALLEST_LARGE)
+        tiers->low_bytes.items[tiers->low_bytes.count++] = (uint8_t)(number - TIER_MEDIUM);
+    else
+        tiers->large.count =
+            (size_t)(store_varint(tiers->large.items + tiers->large.count, number) - tiers->large.items);
+    return first_tier(number);
 }
 
-__attribute__((noinline)) static void code_ops(struct trace_encoder *encoder, const struct trace_events *events) {
-    size_t count = events->ops.count;
-    ARRAY_RESERVE(encoder->codes, count);
-    encoder->codes.count = count;
-    uint8_t *codes = encoder->codes.items;
-    const uint32_t *ops = events->ops.items;
-    for (size_t i = 0; i < count; i++)
-        codes[i] = first_tier(&encoder->code_tiers, op_index(encoder, ops[i]));
-}
-
-static void code_operands(struct trace_encoder *encoder, const struct trace_events *events,
-                          struct trace_block *summary) {
-    const uint64_t *operands = events->operands.items;
-    uint8_t *out = put_room(&encoder->operands, events->operands.count * VARINT_MAX);
-    for (size_t i = 0; i < events->ops.count; i++) {
-        uint32_t op = events->ops.items[i];
-        unsigned kind = event_op_kind(op), count = trace_operand_count(event_shape(kind));
-        if (!count)
-            continue;
-        if (kind == EVENT_LOSS)
-            summary->lost_events = add_saturating(summary->lost_events, operands[0]);
-        if (kind == EVENT_STALL)
-            summary->stalled_ns = add_saturating(summary->stalled_ns, operands[0]);
-        uint32_t index = op_index(encoder, op);
-        uint64_t *previous = encoder->table.previous.items + encoder->table.ops.items[index].previous;
-        for (unsigned k = 0; k < count; k++) {
-            out = store_varint(out, zigzag(*operands - previous[k]));
-            previous[k] = *operands++;
-        }
-    }
-    encoder->operands.count = (size_t)(out - encoder->operands.items);
+static void reserve_upper_tiers(struct upper_tiers *tiers, size_t count) {
+    put_room(&tiers->low_bytes, count);
+    put_room(&tiers->large, count * VARINT_MAX);
 }
 
 /* Contexts whose steps are of about one size share a lane, and so an entropy table. Returns the number of lanes. */
@@ -142,7 +127,7 @@ static unsigned choose_lanes(struct trace_encoder *encoder, const struct trace_e
     uint32_t sums[CONTEXTS] = {0}, counts[CONTEXTS] = {0}, history = 0;
     const int64_t *times = events->times.items;
     for (size_t i = (events->ops.count - LANE_SAMPLE) / 2, end = i + LANE_SAMPLE; i < end; i++) {
-        history = history_add(history, encoder->codes.items[i]);
+        history = history_add(history, first_tier(op_entry(encoder, events->ops.items[i]) & ENTRY_INDEX));
         uint64_t step = (uint64_t)times[i] - (uint64_t)times[i - 1];
         sums[history_context(history)] += step < UINT8_MAX ? (uint32_t)step : UINT8_MAX;
         counts[history_context(history)]++;
@@ -162,42 +147,92 @@ static unsigned choose_lanes(struct trace_encoder *encoder, const struct trace_e
     return LANES;
 }
 
-/* Returns the time of the last event. */
-static inline __attribute__((always_inline)) int64_t
-deal_steps(struct trace_encoder *encoder, const struct trace_events *events, uint8_t **ends, bool has_untimed) {
-    const uint8_t *codes = encoder->codes.items;
-    const uint32_t *ops = events->ops.items;
-    const int64_t *times = events->times.items;
-    int64_t now = times[0];
-    uint32_t history = 0;
-    for (size_t i = 0, count = events->ops.count; i < count; i++) {
-        history = history_add(history, codes[i]);
-        if (has_untimed && !(event_shape(event_op_kind(ops[i])).traits & EVENT_HAS_TIME))
-            continue;
-        uint64_t step = (uint64_t)times[i] - (uint64_t)now;
-        if (__builtin_expect(step >= TIER_MEDIUM, 0)) {
-            step = times[i] > now ? step : 0;
-            now += (int64_t)step;
-            step = first_tier(&encoder->step_tiers, step);
-        } else {
-            now = times[i];
-        }
-        *ends[encoder->context_lanes[history_context(history)]]++ = (uint8_t)step;
-    }
-    return now;
+static inline uint8_t *code_operand(uint8_t *out, uint64_t operand, uint64_t *previous) {
+    uint64_t difference = zigzag(operand - *previous);
+    *previous = operand;
+    if (__builtin_expect(difference >= 0x80, 0))
+        return store_varint(out, difference);
+    *out = (uint8_t)difference;
+    return out + 1;
 }
 
-__attribute__((noinline)) static int64_t code_times(struct trace_encoder *encoder, const struct trace_events *events) {
-    uint8_t *ends[LANES];
-    for (unsigned lane = 0; lane < LANES; lane++) {
-        encoder->lanes[lane].count = 0;
-        ends[lane] = put_room(&encoder->lanes[lane], events->ops.count);
+static inline void add_to_summary(struct trace_block *summary, unsigned kind, uint64_t amount) {
+    if (kind == EVENT_LOSS)
+        summary->lost_events = add_saturating(summary->lost_events, amount);
+    else
+        summary->stalled_ns = add_saturating(summary->stalled_ns, amount);
+}
+
+/* What passes from one event to the next. */
+struct coding {
+    int64_t now;
+    uint32_t history;
+    const uint64_t *operands;
+    uint8_t *out;
+};
+
+static inline void deal_step(struct trace_encoder *encoder, uint32_t history, uint8_t step) {
+    *encoder->lane_ends[encoder->context_lanes[history_context(history)]]++ = step;
+}
+
+/* Returns the event's code byte. */
+static inline uint8_t code_any(struct trace_encoder *encoder, struct coding *coding, uint32_t entry, int64_t time,
+                               struct trace_block *summary) {
+    uint32_t code = entry & ENTRY_INDEX;
+    if (entry & ENTRY_OPERANDS) {
+        const struct table_op *op = &encoder->table.ops.items[code];
+        uint64_t *previous = encoder->table.previous.items + op->previous;
+        if (__builtin_expect(op->op == EVENT_LOSS || op->op == EVENT_STALL, 0))
+            add_to_summary(summary, op->op, *coding->operands);
+        uint32_t left = entry & ENTRY_OPERANDS;
+        do
+            coding->out = code_operand(coding->out, *coding->operands++, previous++);
+        while (left -= ENTRY_OPERAND);
     }
-    int64_t last =
-        encoder->table.has_untimed ? deal_steps(encoder, events, ends, true) : deal_steps(encoder, events, ends, false);
+    if (code >= TIER_MEDIUM)
+        code = add_to_upper_tiers(&encoder->code_tiers, code);
+    coding->history = history_add(coding->history, code);
+    if (!(entry & ENTRY_UNTIMED)) {
+        uint64_t step = time > coding->now ? (uint64_t)time - (uint64_t)coding->now : 0;
+        coding->now = time > coding->now ? time : coding->now;
+        deal_step(encoder, coding->history,
+                  step < TIER_MEDIUM ? (uint8_t)step : add_to_upper_tiers(&encoder->step_tiers, step));
+    }
+    return (uint8_t)code;
+}
+
+/* One pass fills all the columns. The inner loop takes the events that have just a small code and a small step. */
+__attribute__((noinline)) static void code_events(struct trace_encoder *encoder, const struct trace_events *events,
+                                                  struct trace_block *summary) {
+    size_t count = events->ops.count;
+    uint8_t *codes = put_room(&encoder->codes, count);
     for (unsigned lane = 0; lane < LANES; lane++)
-        encoder->lanes[lane].count = (size_t)(ends[lane] - encoder->lanes[lane].items);
-    return last;
+        encoder->lane_ends[lane] = put_room(&encoder->lanes[lane], count);
+    reserve_upper_tiers(&encoder->code_tiers, count);
+    reserve_upper_tiers(&encoder->step_tiers, count);
+
+    const uint32_t *ops = events->ops.items;
+    const int64_t *times = events->times.items;
+    struct coding coding = {times[0], 0, events->operands.items,
+                            put_room(&encoder->operands, events->operands.count * VARINT_MAX)};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t entry;
+        uint64_t step;
+        while ((entry = op_entry(encoder, ops[i])) < TIER_MEDIUM &&
+               (step = (uint64_t)times[i] - (uint64_t)coding.now) < TIER_MEDIUM && i + 1 < count) {
+            coding.now = times[i];
+            coding.history = history_add(coding.history, entry);
+            codes[i++] = (uint8_t)entry;
+            deal_step(encoder, coding.history, (uint8_t)step);
+        }
+        codes[i] = code_any(encoder, &coding, entry, times[i], summary);
+    }
+    summary->first_time = times[0];
+    summary->last_time = coding.now;
+    encoder->codes.count = count;
+    encoder->operands.count = (size_t)(coding.out - encoder->operands.items);
+    for (unsigned lane = 0; lane < LANES; lane++)
+        encoder->lanes[lane].count = (size_t)(encoder->lane_ends[lane] - encoder->lanes[lane].items);
 }
 
 static void put_column(struct trace_encoder *encoder, const byte_array *column, enum column_content content) {
@@ -261,12 +296,8 @@ struct trace_encoded trace_encode(struct trace_encoder *encoder, uint32_t track,
         .track = track, .first_time = empty_time, .last_time = empty_time, .event_count = (uint32_t)events->ops.count};
     unsigned lanes = 0;
     if (summary.event_count) {
-        code_ops(encoder, events);
-        if (encoder->table.previous.count)
-            code_operands(encoder, events, &summary);
         lanes = choose_lanes(encoder, events);
-        summary.first_time = events->times.items[0];
-        summary.last_time = code_times(encoder, events);
+        code_events(encoder, events, &summary);
     }
     size_t start = block_begin(&encoder->block);
     summary_put(&encoder->block, &summary);

@@ -154,7 +154,8 @@ static inline void session_clear_bit(_Atomic uint64_t *bits, uint32_t index) {
 /* The chunks follow, on a boundary of the largest page size. Only what is touched takes memory. */
 #define SESSION_ALIGN(size) (((size) + 0xffff) & ~(size_t)0xffff)
 #define CHUNK_OFFSET(index) (SESSION_ALIGN(sizeof(struct session)) + (size_t)(index)*CHUNK_WORDS * 8)
-#define SESSION_SIZE CHUNK_OFFSET(SESSION_CHUNKS)
+/* The spare chunk lets the writer copy a fixed size from any event, whatever its own. */
+#define SESSION_SIZE CHUNK_OFFSET(SESSION_CHUNKS + 1)
 
 static inline uint64_t *session_chunk(struct session *session, uint32_t index) {
     return (uint64_t *)(void *)((char *)session + CHUNK_OFFSET(index));

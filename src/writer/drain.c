@@ -4,7 +4,11 @@
 #include <string.h>
 
 #define LOAD(word) __atomic_load_n(word, __ATOMIC_RELAXED)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SMALLEST_BLOCK 16
+/* A text of up to this size is copied with whatever follows it, which needs no branch on its length. */
+#define SHORT_TEXT 64
+#define PREFETCH_WORDS 128
 
 void drain_start(struct drain *drain, struct session *session, struct store *store) {
     drain->session = session;
@@ -40,32 +44,6 @@ struct wire_event {
     const char *name, *text; /* the name is null unless the event has its own */
     size_t name_size, text_size;
 };
-
-/* Takes the plain zone events that come next, which are most of all events, and stops at any that needs more. */
-static void take_zones(struct reading *reading, size_t most) {
-    struct track *track = reading->stream->track;
-    const uint64_t *words = reading->at, high = reading->stream->clock_high;
-    const struct time_line line = reading->line;
-    _Atomic uint32_t *site_ids = reading->drainer->drain->site_ids;
-    uint32_t *ops = track->events.ops.items + track->events.ops.count;
-    int64_t *times = track->events.times.items + track->events.ops.count, latest = track->time;
-    size_t taken = 0;
-    for (; taken < most; taken++) {
-        uint64_t word = LOAD(words + taken), ticks = high | (uint32_t)word;
-        uint32_t op = (uint32_t)(word >> 32), kind = event_op_kind(op);
-        if (kind - EVENT_BEGIN > EVENT_NEXT - EVENT_BEGIN)
-            break;
-        uint32_t known = atomic_load_explicit(&site_ids[event_op_site(op) % DICTIONARY_WORDS], memory_order_acquire);
-        if (!known || ticks - line.ticks >= line.length)
-            break;
-        int64_t time = time_line_at(&line, ticks);
-        times[taken] = latest = time > latest ? time : latest;
-        ops[taken] = event_op(kind, kind == EVENT_END ? 0 : known - 1);
-    }
-    track->time = latest;
-    track->events.times.count = track->events.ops.count += taken;
-    reading->at += taken;
-}
 
 static uint32_t name_site(struct drainer *drainer, uint32_t base, const char *name, size_t size) {
     struct store *store = drainer->drain->store;
@@ -149,11 +127,10 @@ static inline void advance_time(struct reading *reading, uint64_t word) {
     stream->track->time = time > stream->track->time ? time : stream->track->time;
 }
 
-/* There is room for its op and time already. */
+/* There is room for all but its text already. */
 static inline bool place_event(struct reading *reading, const struct wire_event *event, struct event_shape shape) {
     struct track *track = reading->stream->track;
     struct trace_events *events = &track->events;
-    ARRAY_RESERVE(events->operands, events->operands.count + EVENT_MAX_OPERANDS + 1);
     uint64_t *operands = events->operands.items + events->operands.count;
     for (unsigned i = 0; i < shape.operands; i++)
         operands[i] = LOAD(event->operands + i);
@@ -165,7 +142,7 @@ static inline bool place_event(struct reading *reading, const struct wire_event 
         advance_time(reading, event->word);
     if (shape.traits & EVENT_HAS_TEXT) {
         operands[shape.operands] = event->text_size;
-        ARRAY_RESERVE(events->text, events->text.count + event->text_size + 1);
+        ARRAY_RESERVE(events->text, events->text.count + event->text_size + SHORT_TEXT);
         memcpy(events->text.items + events->text.count, event->text, event->text_size);
         events->text.count += event->text_size;
     }
@@ -210,11 +187,120 @@ static inline bool take_event(struct reading *reading) {
     return true;
 }
 
+/* Where the next event goes, and what converting it takes: a copy that stays in registers. */
+struct cursors {
+    const uint64_t *at;
+    uint32_t *op;
+    int64_t *time, latest;
+    uint64_t *operand;
+    struct time_line line;
+    uint64_t clock_high; /* counted from the line's start */
+    _Atomic uint32_t *site_ids;
+};
+
+static inline uint32_t known_site(const struct cursors *cursors, uint32_t op) {
+    return atomic_load_explicit(&cursors->site_ids[event_op_site(op) % DICTIONARY_WORDS], memory_order_acquire);
+}
+
+/* Returns false if the time lies beyond the line. */
+static inline bool follow_line(struct cursors *cursors, uint64_t word) {
+    uint64_t ticks = cursors->clock_high + (uint32_t)word;
+    if (UNLIKELY(ticks >= cursors->line.length))
+        return false;
+    int64_t time = time_line_after(&cursors->line, ticks);
+    cursors->latest = time > cursors->latest ? time : cursors->latest;
+    return true;
+}
+
+/* Takes the plain zone events that come next, which are most of all events. */
+static inline void take_zones(struct cursors *cursors, const uint64_t *stop) {
+    size_t taken = 0;
+    for (size_t most = (size_t)(stop - cursors->at); taken < most; taken++) {
+        uint64_t word = LOAD(cursors->at + taken);
+        uint32_t op = (uint32_t)(word >> 32), kind = event_op_kind(op);
+        if (op != EVENT_END) {
+            if (kind != EVENT_BEGIN && kind != EVENT_NEXT)
+                break;
+            uint32_t known = known_site(cursors, op);
+            if (UNLIKELY(!known))
+                break;
+            op = event_op(kind, known - 1);
+            __builtin_prefetch(cursors->at + taken + PREFETCH_WORDS);
+        }
+        if (!follow_line(cursors, word))
+            break;
+        cursors->time[taken] = cursors->latest;
+        cursors->op[taken] = op;
+    }
+    cursors->at += taken;
+    cursors->op += taken;
+    cursors->time += taken;
+}
+
+/* Takes an event of any other kind, unless it needs a look-up or is in another way rare. */
+static inline void take_if_plain(struct cursors *cursors, uint64_t word, const uint64_t *end,
+                                 struct trace_events *events) {
+    uint32_t op = (uint32_t)(word >> 32), kind = event_op_kind(op);
+    struct event_shape shape = event_shape(kind);
+    const uint64_t *next = cursors->at + 1 + shape.operands;
+    uint32_t known = shape.traits & EVENT_HAS_SITE ? known_site(cursors, op) : shape.known;
+    if (UNLIKELY(!known || kind == EVENT_STALL || kind == EVENT_LOSS || next > end) ||
+        (shape.traits & EVENT_HAS_TIME && !follow_line(cursors, word)))
+        return;
+    memcpy(cursors->operand, cursors->at + 1, EVENT_MAX_OPERANDS * sizeof *cursors->operand);
+    if (shape.traits & EVENT_HAS_TEXT) {
+        uint64_t sizes = LOAD(next++), size = sizes >> 32;
+        next += wire_words(size);
+        if (UNLIKELY((uint32_t)sizes || size > SHORT_TEXT || next > end ||
+                     events->text.count + SHORT_TEXT > events->text.capacity ||
+                     events->text.count + SHORT_TEXT >= TRACE_BLOCK_TEXT))
+            return;
+        memcpy(events->text.items + events->text.count, cursors->at + 2 + shape.operands, SHORT_TEXT);
+        events->text.count += size;
+        cursors->operand++ [shape.operands] = size;
+    }
+    __builtin_prefetch(next + PREFETCH_WORDS);
+    cursors->operand += shape.operands;
+    cursors->at = next;
+    *cursors->time++ = cursors->latest;
+    *cursors->op++ = event_op(kind, known - 1);
+}
+
+/* There is room for their ops, times and operands. */
+static __attribute__((noinline)) void take_plain_events(struct reading *reading, const uint64_t *stop) {
+    struct track *track = reading->stream->track;
+    struct trace_events *events = &track->events;
+    struct cursors cursors = {.at = reading->at,
+                              .op = events->ops.items + events->ops.count,
+                              .time = events->times.items + events->ops.count,
+                              .latest = track->time,
+                              .operand = events->operands.items + events->operands.count,
+                              .line = reading->line,
+                              .clock_high = reading->stream->clock_high - reading->line.ticks,
+                              .site_ids = reading->drainer->drain->site_ids};
+    const uint64_t *end = reading->end;
+    while (cursors.at < stop) {
+        uint64_t word = LOAD(cursors.at);
+        const uint64_t *before = cursors.at;
+        if (event_op_kind((uint32_t)(word >> 32)) <= EVENT_NEXT)
+            take_zones(&cursors, stop);
+        else
+            take_if_plain(&cursors, word, end, events);
+        if (cursors.at == before)
+            break;
+    }
+    track->time = cursors.latest;
+    events->times.count = events->ops.count = (size_t)(cursors.op - events->ops.items);
+    events->operands.count = (size_t)(cursors.operand - events->operands.items);
+    reading->at = cursors.at;
+}
+
 /* Takes the events that start before `stop`, each of which is at least a word. */
 static bool take_events(struct reading *reading, const uint64_t *stop) {
     const struct trace_events *events = &reading->stream->track->events;
     while (reading->at < stop && events->text.count < TRACE_BLOCK_TEXT) {
-        take_zones(reading, (size_t)(stop - reading->at));
+        if (!reading->stream->pieces.count)
+            take_plain_events(reading, stop);
         if (reading->at < stop && !take_event(reading))
             return false;
     }
@@ -234,6 +320,7 @@ static void read_chunk(struct reading *reading) {
         size_t most = left < room ? left : room;
         ARRAY_RESERVE(events->ops, events->ops.count + most);
         ARRAY_RESERVE(events->times, events->ops.count + most);
+        ARRAY_RESERVE(events->operands, events->operands.count + most + EVENT_MAX_OPERANDS + 1);
         if (!take_events(reading, from + most)) {
             stream_note_damage(drain, reading->stream);
             reading->at = reading->end;

@@ -35,8 +35,12 @@ void timebase_advance(struct timebase *timebase);
 /* Returns a line that holds `ticks`, which are the counter's or else the monotonic clock's. */
 struct time_line timebase_line(const struct timebase *timebase, bool counter, uint64_t ticks);
 
+static inline int64_t time_line_after(const struct time_line *line, uint64_t elapsed_ticks) {
+    return (int64_t)((uint64_t)line->time + (uint64_t)((__uint128_t)elapsed_ticks * line->slope >> TIMEBASE_SHIFT));
+}
+
 static inline int64_t time_line_at(const struct time_line *line, uint64_t ticks) {
-    return line->time + (int64_t)((__uint128_t)(ticks - line->ticks) * line->slope >> TIMEBASE_SHIFT);
+    return time_line_after(line, ticks - line->ticks);
 }
 
 #endif

@@ -20,6 +20,7 @@
 #else
 #define ZL_I_ENABLED 0
 #define zl_i_begin(site) zl_begin(site, zl_i_own_name())
+#define zl_i_begin_if_awake(site) (zl_i_begin(site), 1)
 #define zl_i_next(site) zl_next(site, zl_i_own_name())
 #define zl_i_end zl_end
 #define zl_i_task_create zl_task_create
@@ -270,8 +271,13 @@ ZL_I_INLINE void zl_i_naming_guard(const int *begun) {
 
 #define ZL_I_GUARD_0(guard) zl_i_idle_guard
 #define ZL_I_GUARD_1(guard) guard
-#define ZL_I_SCOPE(class, guard, ...)                                                     \
+#define ZL_I_SCOPE_IF(class, guard, condition, ...)                                       \
     ZL_I_GUARD(ZL_I_JOIN(ZL_I_GUARD_, class)(guard), ZL_I_JOIN(zl_i_scope_, __COUNTER__), \
-               (ZL_I_AWAKE(class) ? (__VA_ARGS__, 1) : 0))
+               ((condition) ? __VA_ARGS__ : 0))
+#define ZL_I_SCOPE(class, guard, ...) ZL_I_SCOPE_IF(class, guard, ZL_I_AWAKE(class), (__VA_ARGS__, 1))
+/* With no argument to evaluate, one look at the state word serves for the test and the begin. */
+#define ZL_I_LITERAL_ZONE(domain, color, name)                            \
+    ZL_I_SCOPE_IF(ZL_I_ZONES, zl_i_zone_guard, ZL_I_COMPILED(ZL_I_ZONES), \
+                  zl_i_begin_if_awake(ZL_I_SITE(ZL_I_ZONES, domain, color, name)))
 
 #endif

@@ -54,15 +54,14 @@ ZL_I_INLINE int zl_i_awake(void) {
 
 /* Volatile, because a fiber can change threads between two annotations of one function. */
 ZL_I_INLINE zl_i_thread *zl_i_this_thread(void) {
-    char *base;
-    void *thread;
+    intptr_t offset = __atomic_load_n(&zl_hook_v1.thread_offset, __ATOMIC_RELAXED);
+    zl_i_thread *thread;
 #ifdef __x86_64__
-    __asm__ volatile("{movq %%fs:0, %0|mov %0, qword ptr fs:[0]}" : "=r"(base));
+    __asm__ volatile("{addq %%fs:0, %0|add %0, qword ptr fs:[0]}" : "=r"(thread) : "0"(offset) : "cc");
 #else
-    __asm__ volatile("mrs %0, tpidr_el0" : "=r"(base));
+    __asm__ volatile("mrs %0, tpidr_el0\n\tadd %0, %0, %1" : "=&r"(thread) : "r"(offset));
 #endif
-    thread = base + __atomic_load_n(&zl_hook_v1.thread_offset, __ATOMIC_RELAXED);
-    return ZL_I_CAST(zl_i_thread *, thread);
+    return thread;
 }
 
 ZL_I_INLINE uint64_t zl_i_ticks(void) {
@@ -72,6 +71,28 @@ ZL_I_INLINE uint64_t zl_i_ticks(void) {
     uint64_t ticks;
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
     return ticks;
+#endif
+}
+
+ZL_I_INLINE uint64_t zl_i_epoch_of(uint64_t ticks) {
+    return ticks >> ZL_I_EPOCH_SHIFT & 0xffffffffu;
+}
+
+/* Gives the clock's low half and its epoch. x86 delivers two halves, and joining them first would cost a cycle. */
+ZL_I_INLINE uint64_t zl_i_low_ticks(uint64_t *epoch) {
+    uint64_t ticks;
+#ifdef __x86_64__
+    uint64_t high;
+    __asm__ volatile("rdtsc\n\t{shldl %2, %%eax, %%edx|shld edx, eax, %2}"
+                     : "=a"(ticks), "=d"(high)
+                     : "I"(32 - ZL_I_EPOCH_SHIFT)
+                     : "cc");
+    *epoch = high;
+    return ticks;
+#else
+    ticks = zl_i_ticks();
+    *epoch = zl_i_epoch_of(ticks);
+    return ticks & 0xffffffffu;
 #endif
 }
 
@@ -85,35 +106,46 @@ ZL_I_INLINE void zl_i_set_gate(zl_i_thread *thread, uint32_t gate) {
 ZL_I_INLINE int zl_i_append(uint32_t state, uint64_t event) {
     zl_i_thread *thread = zl_i_this_thread();
     int appended = 0;
-    if (__builtin_expect(__atomic_load_n(&thread->gate, __ATOMIC_RELAXED) == state, 1)) {
-        uint64_t ticks;
+    if (__builtin_expect(thread->gate == state, 1)) {
+        uint64_t *chunk, used, ticks, epoch;
         zl_i_set_gate(thread, ZL_I_GATE_BUSY);
-        ticks = zl_i_ticks();
-        if (__builtin_expect(ticks >> ZL_I_EPOCH_SHIFT == thread->epoch, 1)) {
-            uint64_t *chunk = thread->chunk;
-            uint64_t used = __atomic_load_n(chunk, __ATOMIC_RELAXED);
-            if (__builtin_expect(used < ZL_I_CHUNK_WORDS, 1)) {
-                __atomic_store_n(chunk + used, event | (ticks & 0xffffffffu), __ATOMIC_RELAXED);
-                __atomic_store_n(chunk, used + 1, __ATOMIC_RELEASE);
-                appended = 1;
-            }
+        chunk = thread->chunk;
+        used = *chunk;
+        ticks = zl_i_low_ticks(&epoch);
+        if (__builtin_expect(used < ZL_I_CHUNK_WORDS, 1) && __builtin_expect(epoch == thread->epoch, 1)) {
+            chunk[used] = event | ticks;
+            __atomic_store_n(chunk, used + 1, __ATOMIC_RELEASE);
+            appended = 1;
         }
         zl_i_set_gate(thread, state);
     }
     return appended;
 }
 
-/* cache[0] holds a state in its low half and, for that state, the site's part of an event in its high half. */
+/* cache[0] holds a state in its low half and, for that state, the begin of a zone at that site in its high half. */
 ZL_I_INLINE int zl_i_append_site(uint32_t state, const zl_site *site, uint64_t kind) {
-    uint64_t event = __atomic_load_n(&site->cache[0], __ATOMIC_ACQUIRE) ^ state;
-    return __builtin_expect((event & 0xffffffffu) == 0, 1) && zl_i_append(state, event | kind);
+    uint64_t begin = __atomic_load_n(&site->cache[0], __ATOMIC_ACQUIRE) ^ state;
+    return __builtin_expect((begin & 0xffffffffu) == 0, 1) && zl_i_append(state, begin + (kind - ZL_I_BEGIN_EVENT));
 }
 
-ZL_I_INLINE void zl_i_begin(zl_site *site) {
-    if (!zl_i_append_site(zl_i_state(), site, ZL_I_BEGIN_EVENT)) {
+ZL_I_INLINE void zl_i_begin_in(uint32_t state, zl_site *site) {
+    if (!zl_i_append_site(state, site, ZL_I_BEGIN_EVENT)) {
         zl_str own = {ZL_I_NULL, 0};
         zl_begin(site, own);
     }
+}
+
+ZL_I_INLINE void zl_i_begin(zl_site *site) {
+    zl_i_begin_in(zl_i_state(), site);
+}
+
+/* Returns whether the zone is to be ended. */
+ZL_I_INLINE int zl_i_begin_if_awake(zl_site *site) {
+    uint32_t state = zl_i_state();
+    if (__builtin_expect(state & ZL_I_DORMANT, 1))
+        return 0;
+    zl_i_begin_in(state, site);
+    return 1;
 }
 
 ZL_I_INLINE void zl_i_next(zl_site *site) {
@@ -150,9 +182,7 @@ ZL_I_INLINE int zl_i_enter_skipped(zl_task task) {
         return 0;
     state = zl_i_state();
     thread = zl_i_this_thread();
-    if (__builtin_expect(__atomic_load_n(&thread->gate, __ATOMIC_RELAXED) != state ||
-                             __atomic_load_n(thread->parked_tasks, __ATOMIC_RELAXED),
-                         0))
+    if (__builtin_expect(thread->gate != state || __atomic_load_n(thread->parked_tasks, __ATOMIC_RELAXED), 0))
         return 0;
     zl_i_set_gate(thread, ZL_I_GATE_BUSY);
     thread->skipped_task = task.id;
@@ -167,7 +197,7 @@ ZL_I_INLINE int zl_i_leave_skipped(zl_task task) {
         return 0;
     state = zl_i_state();
     thread = zl_i_this_thread();
-    if (state < ZL_I_FIRST_STATE || __atomic_load_n(&thread->gate, __ATOMIC_RELAXED) != state + ZL_I_GATE_SKIPPING)
+    if (state < ZL_I_FIRST_STATE || thread->gate != state + ZL_I_GATE_SKIPPING)
         return 0;
     zl_i_set_gate(thread, ZL_I_GATE_BUSY);
     if (__builtin_expect(thread->skipped_task != task.id, 0)) {
