@@ -10,17 +10,16 @@ import { sameKind, titleOf, warnings } from "./model/reports.js";
 
 /** @import {Bin, Kind, Report, StatsRow} from "./model/reports.js" */
 
-/** @param {{info: Report, stats: Report, tree: Report, histograms: (Kind & {bins: Bin[]})[]}} data */
-export function showReport({ info, stats, tree, histograms }) {
+/** @param {Report} data the sections of `info`, `stats` and `stats --tree`, and the bins of the first rows */
+export function showReport(data) {
   /** @param {StatsRow} row */
   function describe(row) {
-    const bins = histograms.find((kind) => sameKind(kind, row))?.bins;
-    return bins
-      ? histogram(row, bins)
-      : note(`Only the ${format.count(histograms.length)} costliest rows have a histogram.`);
+    const position = data.zones.findIndex((/** @type {Kind} */ kind) => sameKind(kind, row));
+    const bins = data.histograms.filter((/** @type {Bin & {row: number}} */ bin) => bin.row === position);
+    return bins.length ? histogram(row, bins) : note("Only the costliest rows have a histogram.");
   }
 
-  const [title, [file]] = [titleOf(info.files), info.files];
+  const [title, [file]] = [titleOf(data.files), data.files];
   document.title = `${title} · Zoneline report`;
   const summary = [file.started, format.duration(file.duration_ns), file.command].filter(Boolean).join("  ·  ");
   document.body.prepend(
@@ -32,9 +31,9 @@ export function showReport({ info, stats, tree, histograms }) {
       el("span", { class: "hint" }, summary),
       themeButton(),
     ),
-    el("div", { class: "banner", role: "status" }, warnings(stats).join(" ")),
-    section("Statistics", statistics(stats, new StatisticsChoices(), describe)),
-    section("Flame graph", flameGraph(tree.tree)),
-    runFacts(info),
+    el("div", { class: "banner", role: "status" }, warnings(data).join(" ")),
+    section("Statistics", statistics(data, new StatisticsChoices(), describe)),
+    section("Flame graph", flameGraph(data.tree)),
+    runFacts(data),
   );
 }

@@ -1,3 +1,5 @@
+#include "cli/info.h"
+
 #include "analysis/audit.h"
 #include "analysis/rows.h"
 #include "base/order.h"
@@ -238,7 +240,7 @@ static void write_unfinished(struct report *report, const struct survey *survey)
     }
 }
 
-static int write_info(struct report *report, struct inputs *inputs, void *context) {
+int info_write(struct report *report, struct inputs *inputs, void *context) {
     (void)context;
     struct audit audit;
     audit_init(&audit, inputs->trace);
@@ -261,7 +263,7 @@ static int write_info(struct report *report, struct inputs *inputs, void *contex
 
 static int run(const struct invocation *invocation) {
     static const char *const sections[] = {"threads", "files", "processes", "facts", "unfinished", "mistakes", NULL};
-    return run_report(invocation, &request, sections, write_info, NULL);
+    return run_report(invocation, &request, sections, info_write, NULL);
 }
 
 const struct command info_command = {

@@ -11,16 +11,16 @@
 
 struct json_output {
     yajl_gen generator;
-    bool on_terminal;
+    bool on_terminal, in_script;
     const char *line_break; /* goes before the next token but a comma, which gives each row a line */
 };
 
 /* yajl escapes only the controls of ASCII. */
-static void print_on_terminal(const char *text, const char *end) {
+static void print_escaped(const struct json_output *output, const char *text, const char *end) {
     while (text < end) {
         int32_t character;
         size_t size = terminal_next(text, end, &character);
-        if (terminal_is_control(character))
+        if (terminal_is_control(character) || (output->in_script && character == '<'))
             printf("\\u%04x", (unsigned)character);
         else
             fwrite(text, 1, size, stdout);
@@ -34,8 +34,8 @@ static void print(void *context, const char *text, size_t size) {
         fputs(output->line_break, stdout);
         output->line_break = NULL;
     }
-    if (output->on_terminal)
-        print_on_terminal(text, text + size);
+    if (output->on_terminal || (output->in_script && memchr(text, '<', size)))
+        print_escaped(output, text, text + size);
     else if (size == 1) /* most calls bring one quote, colon or comma */
         putchar_unlocked(*text);
     else
@@ -104,6 +104,11 @@ static void begin(void *state, const struct health *health) {
         write_member(output->generator, header[i].key, COLUMN_NUMBER, header[i].value);
 }
 
+static void begin_in_script(void *state, const struct health *health) {
+    ((struct json_output *)state)->in_script = true;
+    begin(state, health);
+}
+
 static bool is_list(const struct section *section) {
     return section->layout == LAYOUT_ROWS || section->layout == LAYOUT_CARDS;
 }
@@ -146,13 +151,10 @@ static void release(void *state) {
         yajl_gen_free(output->generator);
 }
 
-const struct renderer json_renderer = {
-    .name = "json",
-    .state_size = sizeof(struct json_output),
-    .begin = begin,
-    .open_section = open_section,
-    .row = write_row,
-    .close_section = close_section,
-    .finish = finish,
-    .release = release,
-};
+#define JSON_RENDERER(beginning)                                                                                      \
+    {                                                                                                                 \
+        .name = "json", .state_size = sizeof(struct json_output), .begin = (beginning), .open_section = open_section, \
+        .row = write_row, .close_section = close_section, .finish = finish, .release = release,                       \
+    }
+
+const struct renderer json_renderer = JSON_RENDERER(begin), script_json_renderer = JSON_RENDERER(begin_in_script);

@@ -17,7 +17,7 @@ struct report {
     struct section section;
     char *title;
     ARRAY(struct column) columns;
-    bool section_open;
+    bool begun, section_open;
     uint64_t rows;
 };
 
@@ -69,6 +69,9 @@ bool report_wants(const struct report *report, const char *section) {
 }
 
 void report_begin(struct report *report, const struct health *health) {
+    if (report->begun)
+        return;
+    report->begun = true;
     report->health = *health;
     if (report->renderer->begin)
         report->renderer->begin(report->state, health);

@@ -50,6 +50,9 @@ struct renderer {
 
 extern const struct renderer table_renderer, csv_renderer, json_renderer, markdown_renderer, junit_renderer;
 
+/* JSON without a "<", which could end the script element that holds it. */
+extern const struct renderer script_json_renderer;
+
 /* For the commands that pass or fail. */
 extern const struct renderer *const verdict_renderers[];
 #define VERDICT_FORMATS "table, json, markdown, junit or csv"
@@ -80,6 +83,7 @@ const struct renderer *report_renderer(const struct report *report);
 /* False if the rows of that section would be dropped. */
 bool report_wants(const struct report *report, const char *section);
 
+/* Only the first call counts, so several writers can fill one report. */
 void report_begin(struct report *report, const struct health *health);
 /* The same, for a report on one run. */
 void report_begin_trace(struct report *report, const struct trace *trace);

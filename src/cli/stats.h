@@ -17,5 +17,7 @@ struct stats_settings {
 };
 
 report_writer stats_summary, stats_tree, stats_histogram, stats_tracy, stats_list, stats_messages;
+/* The summary, and the section "histograms" for its first rows: each bin has its row's position. */
+report_writer stats_summary_with_histograms;
 
 #endif

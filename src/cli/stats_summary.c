@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #define HISTOGRAM_BINS 24
+#define ROWS_WITH_HISTOGRAMS 500
 
 /* The collected rows, and the report that they go to. */
 struct summary {
@@ -163,6 +164,27 @@ int stats_histogram(struct report *report, struct inputs *inputs, void *context)
     if (!add_pattern(&inputs->filter, FILTER_NAME, settings->histogram))
         return STATUS_UNUSABLE;
     return summarise(report, inputs, settings, write_histogram);
+}
+
+static void write_summary_with_histograms(const struct summary *summary) {
+    static const struct column columns[] = {{.key = "row"}, {.key = "from_ns"}, {.key = "to_ns"}, {.key = "count"}};
+    write_summary(summary);
+    report_section(summary->report, &(struct section){.key = "histograms", COLUMNS(columns)});
+    size_t count;
+    struct ranked_row *rows = ranked_spans(summary, &count);
+    for (size_t row = 0; row < count && row < ROWS_WITH_HISTOGRAMS; row++) {
+        struct histogram_bin bins[HISTOGRAM_BINS];
+        size_t used =
+            distribution_histogram(&summary->statistics.spans.items[rows[row].row].wall, bins, HISTOGRAM_BINS);
+        for (const struct histogram_bin *bin = bins; bin < bins + used; bin++)
+            report_row(summary->report, (struct cell[]){cell_unsigned(row), cell_signed(bin->low),
+                                                        cell_signed(bin->high), cell_unsigned(bin->count)});
+    }
+    free(rows);
+}
+
+int stats_summary_with_histograms(struct report *report, struct inputs *inputs, void *context) {
+    return summarise(report, inputs, context, write_summary_with_histograms);
 }
 
 /* As in tracy-csvexport, the total is a plain sum, the mean is cut to a whole number, and one zone deviates by 0. */

@@ -10,6 +10,7 @@
 """
 
 import json
+import re
 import shutil
 import subprocess
 import urllib.parse
@@ -19,6 +20,9 @@ import support
 WINDOW = {"width": 1220, "height": 800}
 LANE = 18
 STRIP = 14
+STATISTICS = {"name": "name", "count": "count", "self %": "self_share"} | {
+    title: f"{title}_ns" for title in ["total", "self", "mean", "min", "p50", "p90", "p99", "max"]
+}
 
 # Two frames let what an event has set off begin.
 SETTLED = """async () => {
@@ -124,6 +128,15 @@ class TestCase(support.TestCase):
 
     def facts(self, selector="[role=tabpanel]"):
         return dict(zip(self.texts(f"{selector} dt"), self.texts(f"{selector} dd")))
+
+    def assert_shows_statistics(self, *arguments):
+        """The page's table has the very texts of `zoneline stats`, which here must have no empty cell."""
+        head, *lines = self.zoneline("stats", *arguments).stdout.split("\n\n")[0].splitlines()
+        printed = [dict(zip(re.split("  +", head), re.split("  +", line))) for line in lines]
+        shown = self.table(".statistics table")
+        self.assertTrue(printed)
+        for title, key in STATISTICS.items():
+            self.assertEqual([row[key] for row in shown], [row[title] for row in printed], title)
 
     def labels(self, canvas=".tracks"):
         """The texts that are drawn on a canvas."""

@@ -23,8 +23,7 @@ export function flameGraph(rows, ...tools) {
   let boxes = [];
   const surface = new Surface(layOut);
   // The canvas covers only what is in sight, because a deep recursion is taller than any canvas can be.
-  const extent = div("extent", surface.canvas);
-  const scroller = div("flame", extent);
+  const scroller = div("flame", div("extent", surface.canvas));
   const reset = button("Show all", () => zoom(root));
 
   function draw() {
@@ -36,7 +35,8 @@ export function flameGraph(rows, ...tools) {
 
   function layOut() {
     boxes = layOutFlame(root, focus, surface.width);
-    extent.style.height = `${(boxes.reduce((depth, { node }) => Math.max(depth, node.depth), 0) + 1) * FLAME_LEVEL}px`;
+    const levels = boxes.reduce((depth, { node }) => Math.max(depth, node.depth), 0) + 1;
+    scroller.style.setProperty("--extent", `${levels * FLAME_LEVEL}px`);
     reset.disabled = focus === root;
     draw();
   }
