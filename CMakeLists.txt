@@ -10,6 +10,7 @@ include(cmake/viewer.cmake)
 include(cmake/zoneline-check.cmake)
 include(cmake/profilers.cmake)
 include(cmake/collectors.cmake)
+include(cmake/preload.cmake)
 include(cmake/bridges.cmake)
 
 if(ZONELINE_INSTALL)

@@ -5,16 +5,18 @@
 
 #include "base/memory.h"
 #include "cli/plugin_path.h"
+#include "cli/preload.h"
 #include "cli/terminal.h"
 #include "os/os.h"
 #include "wire/plugins.h"
 
 static const struct {
-    const char *name, *variable, *needs;
+    const char *name, *variable, *needs; /* without a variable it is preloaded */
 } collectors[COLLECTOR_COUNT] = {
     [COLLECTOR_NVTX] = {"nvtx", "NVTX_INJECTION64_PATH",
                         "the headers of NVTX 3.2 or later (conda-forge: cuda-nvtx-dev)"},
     [COLLECTOR_ITT] = {"itt", "INTEL_LIBITTNOTIFY64", "Intel's ittapi (conda-forge: ittapi-static)"},
+    [COLLECTOR_MPI] = {"mpi", NULL, "a shared MPI library with its headers (Debian: libopenmpi-dev)"},
 };
 
 static char *find_collector(const char *name) {
@@ -30,6 +32,11 @@ bool collector_inject(enum collector collector) {
         complain("--%s: Zoneline was built without this collector; install %s and build again", name,
                  collectors[collector].needs);
         return false;
+    }
+    if (!variable) {
+        bool preloaded = preload_add(path);
+        free(path);
+        return preloaded;
     }
     const char *before = zl_os_getenv(variable);
     if (before && !strstr(before, "/" COLLECTOR_PREFIX))

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-enum collector { COLLECTOR_NVTX, COLLECTOR_ITT, COLLECTOR_COUNT };
+enum collector { COLLECTOR_NVTX, COLLECTOR_ITT, COLLECTOR_MPI, COLLECTOR_COUNT };
 
-/* Sets the vendor's one variable in this process's environment. Returns false after a complaint. */
+/* Sets the variable that loads it in this process's environment. Returns false after a complaint. */
 bool collector_inject(enum collector collector);
 
 #endif

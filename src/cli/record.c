@@ -23,6 +23,7 @@ static const struct poptOption options[] = {
      "how often to sample CPU, memory and I/O; 0 for never (default: 100ms)", "TIME"},
     {"nvtx", '\0', POPT_ARG_NONE, &collect[COLLECTOR_NVTX], 0, "also record the program's NVTX annotations", NULL},
     {"itt", '\0', POPT_ARG_NONE, &collect[COLLECTOR_ITT], 0, "also record the program's ITT annotations", NULL},
+    {"mpi", '\0', POPT_ARG_NONE, &collect[COLLECTOR_MPI], 0, "also record the program's MPI calls and messages", NULL},
     {"pid", '\0', POPT_ARG_STRING, &pid_text, 0, "record a running process that was started with ZONELINE_ATTACH=1",
      "PID"},
     {"duration", '\0', POPT_ARG_STRING, &duration_text, 0,
@@ -36,8 +37,10 @@ static int attach(const struct invocation *invocation, const struct writer_setti
     struct error error;
     if (invocation->operand_count)
         return usage_error(invocation, "give either --pid or a command");
-    if (collect[COLLECTOR_NVTX] || collect[COLLECTOR_ITT])
-        return usage_error(invocation, "--nvtx and --itt go with a command: a running process cannot load a collector");
+    for (enum collector collector = 0; collector < COLLECTOR_COUNT; collector++)
+        if (collect[collector])
+            return usage_error(invocation, "--nvtx, --itt and --mpi go with a command: a running process "
+                                           "cannot load a collector");
     if (!parse_count(pid_text, &pid, &error) || pid == 0 || pid > INT32_MAX)
         return usage_error(invocation, "--pid: '%s' is not a process id", pid_text);
     if (duration_text && !parse_duration(duration_text, &duration, &error))
@@ -84,6 +87,7 @@ const struct command record_command = {
             {"Record every annotated program that a build or script runs",
              "zoneline record -o tests.zlt make -j check"},
             {"Record a program that has NVTX annotations, unchanged", "zoneline record --nvtx python train.py"},
+            {"Record each rank of an MPI program, unchanged", "mpirun -n 8 zoneline record --mpi -o run/%r.zlt ./app"},
             {"Keep the last 4 million zones, and save them when a frame is slow",
              "zoneline record --ring 64M --trigger 'frame>20ms' ./game"},
             {"Record a running server for five seconds", "zoneline record --pid 4242 --duration 5s -o server.zlt"},

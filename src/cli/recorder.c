@@ -8,6 +8,7 @@
 
 #include "base/units.h"
 #include "cli/terminal.h"
+#include "writer/destination.h"
 #include "writer/remote.h"
 #include "writer/writer.h"
 
@@ -129,9 +130,11 @@ static int see_command_through(struct writer *writer, struct os_child *child, co
         return cannot_run(name, error);
     if (!report_failure(writer, &failed))
         return status ? status : RECORDER_FAILED;
-    report(writer, named_by_user,
-           lives_on ? "no annotated program has run yet"
-                    : "no program that ran was built with Zoneline's annotations on (--nvtx and --itt record others)");
+    report(
+        writer, named_by_user,
+        lives_on
+            ? "no annotated program has run yet"
+            : "no program that ran was built with Zoneline's annotations on (--nvtx, --itt and --mpi record others)");
     if (lives_on) {
         complain("processes that %s started are still running, and keep recording to %s", name,
                  writer_summary(writer).path);
@@ -154,7 +157,8 @@ int recorder_launch(const struct writer_settings *settings, const char *output, 
         return RECORDER_FAILED;
     }
     struct os_child child;
-    if (!os_child_prepare(&child, command)) {
+    /* When one rank fails, its launcher kills the process groups of all, without waiting for their files. */
+    if (!(destination_rank() >= 0 && getpid() != 1 ? os_child_prepare_apart : os_child_prepare)(&child, command)) {
         complain("cannot start %s: %s", command[0], strerror(errno));
         return RECORDER_FAILED;
     }

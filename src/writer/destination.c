@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,15 +13,22 @@
 
 #define FINISHING_WRITER_PATIENCE (2 * SECOND)
 
-int32_t destination_rank(void) {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        const char *text = zl_os_getenv(variables[i]);
-        uint64_t rank;
-        if (text && parse_count(text, &rank, &(struct error){0}) && rank <= INT32_MAX)
-            return (int32_t)rank;
+static int32_t first_number(const char *const *variables) {
+    for (; *variables; variables++) {
+        const char *text = zl_os_getenv(*variables);
+        uint64_t number;
+        if (text && parse_count(text, &number, &(struct error){0}) && number <= INT32_MAX)
+            return (int32_t)number;
     }
     return -1;
+}
+
+int32_t destination_rank(void) {
+    return first_number((const char *[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", NULL});
+}
+
+int32_t destination_ranks(void) {
+    return first_number((const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL});
 }
 
 static void put_placeholder(FILE *path, char letter, int32_t pid) {
@@ -51,10 +57,9 @@ static char *expand(const char *pattern, int32_t pid) {
             fputc(*pattern, stream);
         }
     fclose(stream);
-    if (varies) {
-        folder = memory_copy_text(path, size);
-        mkdir(dirname(folder), 0755);
-        free(folder);
+    for (char *slash = path; varies && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0755);
     }
     return path;
 }
@@ -107,8 +112,9 @@ static bool finish_opening(struct destination *destination, int result, struct e
     if (!result && destination_empty(destination, error))
         return true;
     if (result)
-        error_set(error, "cannot record to %s: %s", destination->path,
-                  result == EBUSY ? "another recording is still writing it" : strerror(result));
+        error_set(error, "cannot record to %s: %s%s", destination->path,
+                  result == EBUSY ? "another recording is still writing it" : strerror(result),
+                  result == EBUSY && destination_ranks() > 1 ? "; put %r in the name, for a file per rank" : "");
     destination_close(destination, &(struct error){0});
     return false;
 }

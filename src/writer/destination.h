@@ -37,5 +37,7 @@ bool destination_take_back(struct destination *destination, struct error *error)
 
 /* This process's rank in an MPI or Slurm job, or -1. */
 int32_t destination_rank(void);
+/* How many ranks the job has, or -1. */
+int32_t destination_ranks(void);
 
 #endif

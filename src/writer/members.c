@@ -68,6 +68,17 @@ static void start_watching(struct members *members, struct member *member) {
     members->watched += member->watch >= 0;
 }
 
+/* It lets a reader tell that the last ranks' files are missing. */
+static void state_job_size(struct store *store, struct subject *subject) {
+    static const char key[] = "mpi.size";
+    int32_t ranks = destination_ranks();
+    if (ranks <= 0)
+        return;
+    char *size = memory_format("%d", ranks);
+    store_info(store, subject, key, sizeof key - 1, size, strlen(size));
+    free(size);
+}
+
 static struct member *take_on(struct members *members, struct process_slot *slot) {
     struct member *member = memory_zeroed(1, sizeof *member);
     member->slot = slot;
@@ -89,6 +100,7 @@ static struct member *take_on(struct members *members, struct process_slot *slot
     set_from_slot(&about->name, slot->name, sizeof slot->name);
     set_from_slot(&about->command, slot->command, sizeof slot->command);
     store_describe_subject(members->store, member->subject);
+    state_job_size(members->store, member->subject);
     ARRAY_PUSH(members->all, member);
     note_exec(members, member);
     return member;

@@ -42,6 +42,13 @@ foreach(name ${zoneline_collectors})
   add_dependencies(program_${name}_calls zoneline_collectors)
 endforeach()
 
+if(TARGET zoneline_mpi)
+  foreach(name messages collectives)
+    add_program(mpi_${name} MPI::MPI_C mpi/${name}.c)
+    add_dependencies(program_mpi_${name} zoneline_mpi_front)
+  endforeach()
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 if(NOT CMAKE_CXX_COMPILER_LOADED)
   list(FILTER sources INCLUDE REGEX "[.]c$")

@@ -13,6 +13,7 @@
 
 static const int forwarded[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH};
 static volatile sig_atomic_t forward_to;
+static bool standing_in;
 
 /* The terminal signals its whole foreground group, so the command has had those already. A hang-up goes to the leader
  * of the session alone. */
@@ -20,7 +21,7 @@ static void forward(int number, siginfo_t *origin, void *context) {
     (void)context;
     int error = errno;
     bool had_it = origin->si_code == SI_KERNEL && number != SIGALRM && !(number == SIGHUP && getsid(0) == getpid()) &&
-                  getpgid(forward_to) == getpgrp();
+                  (standing_in || getpgid(forward_to) == getpgrp());
     if (forward_to && !had_it && origin->si_pid != forward_to)
         kill(forward_to, number);
     errno = error;
@@ -63,31 +64,52 @@ static _Noreturn void obey(int orders, int answers, const char *const *command) 
 }
 
 /* The fork comes first, so that the command inherits every signal setting as we found it. */
-bool os_child_prepare(struct os_child *child, const char *const *command) {
-    int orders[2], answers[2];
-    if (pipe2(orders, O_CLOEXEC) != 0 || pipe2(answers, O_CLOEXEC) != 0)
-        return false;
+static int32_t fork_and_forward(void) {
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    *child = (struct os_child){fork(), orders[1], answers[0]};
-    if (child->pid == 0) {
-        close(orders[1]);
+    int32_t pid = fork();
+    if (pid <= 0) {
         sigprocmask(SIG_SETMASK, &before, NULL);
-        obey(orders[0], answers[1], command);
+        return pid;
     }
-    int error = errno;
-    close(orders[0]);
-    close(answers[1]);
-    forward_to = child->pid > 0 ? child->pid : 0;
+    forward_to = pid;
     signal(SIGCHLD, SIG_DFL);
     struct sigaction action = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < sizeof forwarded / sizeof *forwarded; i++)
         sigaction(forwarded[i], &action, NULL);
     sigprocmask(SIG_UNBLOCK, &all, NULL);
+    return pid;
+}
+
+bool os_child_prepare(struct os_child *child, const char *const *command) {
+    int orders[2], answers[2];
+    if (pipe2(orders, O_CLOEXEC) != 0 || pipe2(answers, O_CLOEXEC) != 0)
+        return false;
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    *child = (struct os_child){fork_and_forward(), orders[1], answers[0]};
+    if (child->pid == 0) {
+        close(orders[1]);
+        obey(orders[0], answers[1], command);
+    }
+    int error = errno;
+    close(orders[0]);
+    close(answers[1]);
     errno = error;
     return child->pid > 0;
+}
+
+bool os_child_prepare_apart(struct os_child *child, const char *const *command) {
+    int32_t successor = fork_and_forward();
+    if (successor > 0) {
+        int status;
+        standing_in = true;
+        os_drop_descriptors();
+        if (waitpid(successor, &status, 0) < 0)
+            abort();
+        _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+    }
+    return successor == 0 && os_child_prepare(child, command) && setpgid(0, 0) == 0;
 }
 
 int os_child_release(struct os_child *child, const char *assignment) {

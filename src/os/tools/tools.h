@@ -80,6 +80,9 @@ struct os_child {
 int os_command_check(const char *name);
 /* Forks the child, which waits. From here on signals that are sent to us are passed on, and orphans come to us. */
 bool os_child_prepare(struct os_child *child, const char *const *command);
+/* The same, but it returns in a new process, outside the command's process group. The old one stays in that group,
+ * passes on signals and exits as the new one does. */
+bool os_child_prepare_apart(struct os_child *child, const char *const *command);
 /* Has it run its command with one more variable, or with null give up. Returns 0, or the errno of the exec. */
 int os_child_release(struct os_child *child, const char *assignment);
 /* Returns a child's pid, 0 if none has ended, or -1 if there are none. */

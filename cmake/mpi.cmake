@@ -1,0 +1,25 @@
+# The MPI collector, for the library that CMake finds. MPI_HOME or MPI_C_COMPILER chooses another.
+
+if(ZONELINE_BUILD_TOOLS)
+  find_package(MPI 3.0 QUIET COMPONENTS C)
+endif()
+set(mpi_library "")
+foreach(library ${MPI_C_LIBRARIES})
+  if(NOT mpi_library AND library MATCHES "/libmpi[^/]*[.]so")
+    execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${library} OUTPUT_VARIABLE headers)
+    string(REGEX MATCH "SONAME +([^ \n]+)" found "${headers}")
+    set(mpi_library ${CMAKE_MATCH_1})
+  endif()
+endforeach()
+if(NOT MPI_C_FOUND OR NOT mpi_library)
+  message(STATUS "Zoneline: no MPI collector. It needs a shared MPI library (Debian: libopenmpi-dev).")
+  return()
+endif()
+
+zoneline_add_preloaded(mpi)
+target_link_libraries(zoneline_mpi PRIVATE MPI::MPI_C)
+# An error handler may throw.
+target_compile_options(zoneline_mpi PRIVATE -fexceptions)
+foreach(target zoneline_mpi zoneline_mpi_front)
+  target_compile_definitions(${target} PRIVATE MPI_LIBRARY="${mpi_library}")
+endforeach()
