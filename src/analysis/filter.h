@@ -48,4 +48,10 @@ static inline bool filter_track(const struct filter *filter, uint32_t track) {
            filter_passes(filter, FILTER_PROCESS, filter->trace->tracks.items[track].process);
 }
 
+/* `pair_events` over the filter's window, with recursion counted among the threads that it passes. */
+static inline bool filter_pair_events(const struct filter *filter, struct visitor visitor, struct error *error) {
+    visitor.counted_tracks = filter->chosen[FILTER_THREAD];
+    return pair_events(filter->trace, filter->window, &visitor, error);
+}
+
 #endif

@@ -94,6 +94,8 @@ struct visitor {
     /* `site` names what is concerned, or else the zone that last ended on the thread; it may be 0. */
     void (*mistake)(void *context, enum mistake mistake, uint32_t site, int64_t time, const struct place *place);
     void (*progress)(void *context, uint64_t events_done, uint64_t events_total);
+    /* By track; null for all. A zone that began on another takes no `_once` time from a namesake around it. */
+    const bool *counted_tracks;
 };
 
 /* Only spans wholly inside a window are reported as ended, and only events inside it. A span that began inside and ends

@@ -63,6 +63,10 @@ HOT void push(struct walk *walk, struct zone_stack *stack, struct place *place, 
     }
 }
 
+HOT bool is_counted(const struct walk *walk, const struct span *zone) {
+    return !walk->visitor.counted_tracks || walk->visitor.counted_tracks[zone->track];
+}
+
 /* `depth` is the zone's own. */
 HOT void pop(struct walk *walk, struct zone_stack *stack, struct place *place, uint32_t depth, int64_t time,
              int64_t clock, bool finished, bool windowed) {
@@ -71,8 +75,9 @@ HOT void pop(struct walk *walk, struct zone_stack *stack, struct place *place, u
     int64_t wall = time - span->start, active = clock - span->active;
     if (__builtin_expect(zone->namesake != NO_ZONE, 0)) {
         struct span *namesake = &stack->zones[zone->namesake].span;
-        namesake->wall_once += finished ? wall : span->wall_once;
-        namesake->active_once += finished ? active : span->active_once;
+        bool counted = finished && is_counted(walk, span);
+        namesake->wall_once += counted ? wall : span->wall_once;
+        namesake->active_once += counted ? active : span->active_once;
     }
     *bucket_of(stack, zone->name) = zone->bucket_next;
     if (parent)

@@ -80,7 +80,7 @@ static bool walk(const struct filter *filter, struct visitor visitor, bool with_
     struct error error;
     if (with_bar && progress_begin("Reading"))
         visitor.progress = show_progress;
-    bool whole = pair_events(filter->trace, filter->window, &visitor, &error);
+    bool whole = filter_pair_events(filter, visitor, &error);
     progress_end();
     if (!whole)
         complain("%s", error.message);

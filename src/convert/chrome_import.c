@@ -60,7 +60,7 @@ void import_refuse(struct import *import, const char *what, uint64_t limit) {
 }
 
 bool import_check(struct import *import) {
-    struct sorter *const sorters[] = {import->unpaired, import->timeline, import->empty_zones};
+    struct sorter *const sorters[] = {import->unpaired, import->timeline, import->empty_zones, import->ranges_aside};
     for (size_t i = 0; i < sizeof sorters / sizeof *sorters && !import->failed; i++)
         import->failed = sorters[i] && !sorter_check(sorters[i], import->error);
     return !import->failed;
@@ -100,7 +100,7 @@ static bool write_trace(struct import *import, struct trace_run *run) {
     run->wall_origin = import->base_time + origin;
     run->start = import->first_time - origin;
     run->end = import->last_time - origin;
-    run->lost_events = import->result->notes[NOTE_INVALID];
+    run->lost_events = add_saturating(import->lost_events, import->result->notes[NOTE_INVALID]);
     trace_output_run(import->output, run);
     import_describe(import, run->start);
     import_write_tracks(import, origin);
@@ -124,7 +124,7 @@ bool chrome_import(int input, int output, const struct import_options *options, 
         .unpaired = sorter_create(memory),
         .timeline = sorter_create(memory),
         .empty_zones = sorter_create(memory / 4),
-        .sort_memory = memory,
+        .ranges_aside = sorter_create(memory),
         .first_time = INT64_MAX,
         .last_time = INT64_MIN,
         .file_size = fstat(input, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0,
@@ -134,6 +134,7 @@ bool chrome_import(int input, int output, const struct import_options *options, 
     sorter_destroy(import.unpaired);
     sorter_destroy(import.timeline);
     sorter_destroy(import.empty_zones);
+    sorter_destroy(import.ranges_aside);
     import_free_names(&import);
     free(import.data.items);
     free(import.scratch.items);

@@ -1,4 +1,6 @@
 /* What each phase becomes. */
+#include <ctype.h>
+
 #include "analysis/flow_ids.h"
 #include "convert/chrome_import_arguments.h"
 
@@ -63,15 +65,7 @@ static void meet_flow_label(struct import *import, uint64_t label) {
 
 static void put_zone_data(const struct placed *placed) {
     struct import *import = placed->import;
-    struct text key;
-    struct json_value value;
-    for (struct cursor arguments = placed->event->arguments; arguments_next(&arguments, &key, &value);) {
-        struct trace_event argument = {EVENT_ARG_TEXT, import_site(import, TEXT(""), key, text_hash(key, 0)),
-                                       .text = value.text.bytes, .text_size = value.text.size};
-        if (value.type == JSON_NUMBER)
-            read_number(value.text, &argument);
-        data_put(&import->data, &argument);
-    }
+    data_put_arguments(import, placed->event->arguments);
     if (field(placed, FIELD_BIND_ID).size) {
         struct trace_event flow = flow_event(placed->event->fields[FIELD_BIND_ID]);
         data_put(&import->data, &flow);
@@ -175,13 +169,6 @@ static bool add_flow(struct placed *placed, enum item_kind kind) {
     return true;
 }
 
-static bool add_events(struct placed *placed) {
-    placed->item.kind = ITEM_EVENTS;
-    placed->item.key.order = ORDER_LAST;
-    add_item(placed->import, placed->import->timeline, placed->item);
-    return true;
-}
-
 static bool add_instant(struct placed *placed) {
     struct text meaning = field(placed, FIELD_ZONELINE), name = field(placed, FIELD_NAME);
     struct trace_event event = {.kind = EVENT_MARK};
@@ -198,7 +185,8 @@ static bool add_instant(struct placed *placed) {
         event.site = site_of(placed);
     drop_arguments(placed);
     data_put(&placed->import->data, &event);
-    return add_events(placed);
+    add_events(placed->import, placed->item);
+    return true;
 }
 
 static uint32_t series_site(const struct placed *placed, struct text key) {
@@ -222,7 +210,8 @@ static bool add_counter(struct placed *placed) {
         memcpy(sample.operands, &number, sizeof number);
         data_put(&placed->import->data, &sample);
     }
-    return add_events(placed);
+    add_events(placed->import, placed->item);
+    return true;
 }
 
 void import_facts(struct import *import, uint32_t process, struct text prefix, struct cursor arguments) {
@@ -239,6 +228,8 @@ static void add_metadata(struct import *import, const struct chrome_event *event
     if (text_equal(name, TEXT("thread_sort_index")) || text_equal(name, TEXT("process_sort_index")))
         return;
     uint32_t process = import_process(import, fields[FIELD_PID]);
+    if (import_own_metadata(import, process, event))
+        return;
     if (!names_thread && !text_equal(name, TEXT("process_name"))) {
         import_facts(import, process, text_equal(name, TEXT("zoneline_info")) ? TEXT("") : name, event->arguments);
         return;
@@ -283,6 +274,10 @@ static bool add_timed(struct import *import, const struct chrome_event *event, c
     int64_t time;
     if (!read_microseconds(fields[FIELD_TIME].text, &time))
         return false;
+    if (fields[FIELD_ZONELINE].text.size && isdigit((unsigned char)*fields[FIELD_ZONELINE].text.bytes)) {
+        include_time(import, time);
+        return import_own_event(import, event, time);
+    }
     uint32_t thread = import_thread(import, fields[FIELD_PID], fields[FIELD_TID]);
     struct placed placed = {import,
                             event,

@@ -1,4 +1,4 @@
-#include "convert/chrome_import_state.h"
+#include "convert/chrome_import_arguments.h"
 
 void data_put(byte_array *data, const struct trace_event *event) {
     struct event_shape shape = event_shape(event->kind);
@@ -25,6 +25,18 @@ bool data_get(struct cursor *data, struct trace_event *event) {
     return true;
 }
 
+void data_put_arguments(struct import *import, struct cursor arguments) {
+    struct text key;
+    struct json_value value;
+    while (arguments_next(&arguments, &key, &value)) {
+        struct trace_event argument = {EVENT_ARG_TEXT, import_site(import, TEXT(""), key, text_hash(key, 0)),
+                                       .text = value.text.bytes, .text_size = value.text.size};
+        if (value.type == JSON_NUMBER)
+            read_number(value.text, &argument);
+        data_put(&import->data, &argument);
+    }
+}
+
 void add_item(struct import *import, struct sorter *sorter, struct item item) {
     item.data_size = (uint32_t)import->data.count;
     struct item *added = sorter_add(sorter, &item.key, sizeof item + item.data_size);
@@ -33,6 +45,12 @@ void add_item(struct import *import, struct sorter *sorter, struct item item) {
         memcpy(added + 1, import->data.items, item.data_size);
     import->data.count = 0;
     import->items_added++;
+}
+
+void add_events(struct import *import, struct item item) {
+    item.kind = ITEM_EVENTS;
+    item.key.order = ORDER_LAST;
+    add_item(import, import->timeline, item);
 }
 
 void add_zone(struct import *import, struct item zone, int64_t end) {

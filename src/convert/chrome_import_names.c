@@ -67,7 +67,7 @@ uint32_t import_process(struct import *import, struct json_value pid) {
     if (process == MAX_THREADS)
         import_refuse(import, "processes", MAX_THREADS);
     map_put(&import->process_ids, 0, (uint64_t)number, process);
-    ARRAY_PUSH(import->processes, (struct import_process){.pid = number});
+    ARRAY_PUSH(import->processes, (struct import_process){.pid = number, .sample_rate = 1});
     if (named)
         import_rename(import, &import->processes.items[process].name, pid.text);
     return process;
@@ -153,7 +153,8 @@ void import_describe(struct import *import, int64_t start) {
         const struct import_process *process = &import->processes.items[order[i]];
         trace_output_process(
             import->output, order[i],
-            &(struct trace_process){.pid = process->pid, .start = start, .sample_rate = 1, .name = process->name});
+            &(struct trace_process){
+                .pid = process->pid, .start = start, .sample_rate = process->sample_rate, .name = process->name});
     }
     import->first_process = order[0];
     free(order);

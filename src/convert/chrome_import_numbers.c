@@ -21,7 +21,7 @@ static struct text take_digits(struct text *text) {
     return digits;
 }
 
-static bool read_natural(struct text text, uint64_t *number) {
+bool read_natural(struct text text, uint64_t *number) {
     *number = 0;
     for (size_t i = 0; i < text.size; i++) {
         unsigned digit = (unsigned)(text.bytes[i] - '0');

@@ -79,7 +79,7 @@ static void close_span(struct pairer *pairer, uint32_t slot, int64_t end, struct
         put_bytes(&import->data, data.at, cursor_left(&data));
         add_zone(import, *begin, end);
     } else {
-        add_range(import, import->timeline, begin, begin->key.tie, end);
+        add_range(import, import->has_stalls ? import->ranges_aside : import->timeline, begin, begin->key.tie, end);
     }
     if (span->outer_namesake == MAP_NONE)
         map_remove(&pairer->by_name, 0, begin->value);

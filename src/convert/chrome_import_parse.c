@@ -233,8 +233,9 @@ static bool judge_ending(struct parser *parser) {
     if (!parser->found_list)
         return not_a_trace(parser, stream->depth ? "it stops before its list of events"
                                                  : "it is not a list of events, and has no list named traceEvents");
-    result->truncated = stream->cut || (stream->list_depth && stream->depth > 1);
-    result->notes[NOTE_UNCLOSED] = stream->depth && !result->truncated;
+    bool cut = stream->cut || (stream->list_depth && stream->depth > 1);
+    result->truncated |= cut;
+    result->notes[NOTE_UNCLOSED] = stream->depth && !cut;
     result->notes[NOTE_COMMA] = stream->mended_commas;
     parser->import->checksum = stream->checksum;
     return true;

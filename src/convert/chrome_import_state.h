@@ -97,6 +97,7 @@ struct import_thread {
 
 struct import_process {
     int64_t pid;
+    uint32_t sample_rate;
     char *name;
 };
 
@@ -108,7 +109,11 @@ struct import {
     struct sorter *unpaired, *timeline;
     /* Zones of length 0 from B and E events. Only the file tells where they nest, so they stay in its order. */
     struct sorter *empty_zones;
-    size_t sort_memory;
+    /* Ranges for a further track of their thread: zones that found no lane, and all if there are stalls, since any
+     * event during a stall would shorten it. */
+    struct sorter *ranges_aside;
+    bool has_stalls;
+    uint64_t lost_events; /* as the file says, beyond its LOSS events */
     uint64_t items_added, items_done;
     int64_t first_time, last_time, base_time;
     uint64_t checksum, file_size;
@@ -149,8 +154,12 @@ static inline struct cursor item_data(const struct item *item) {
     return cursor_over((const uint8_t *)(item + 1), item->data_size);
 }
 
+/* Adds a zone's arguments to `import->data`. */
+void data_put_arguments(struct import *import, struct cursor arguments);
+
 /* These take `import->data` as the item's data, and empty it. */
 void add_item(struct import *import, struct sorter *sorter, struct item item);
+void add_events(struct import *import, struct item item);
 /* `zone` has its time, tie, thread, site and depth. */
 void add_zone(struct import *import, struct item zone, int64_t end);
 void add_range(struct import *import, struct sorter *sorter, const struct item *start, uint64_t id, int64_t end);
@@ -159,6 +168,7 @@ void add_range(struct import *import, struct sorter *sorter, const struct item *
 
 /* Microseconds as a decimal number, to the nearest nanosecond. */
 bool read_microseconds(struct text text, int64_t *nanoseconds);
+bool read_natural(struct text text, uint64_t *number);
 bool read_integer(struct text text, int64_t *number);
 /* Sets the kind of an argument's event, and its operand. */
 bool read_number(struct text text, struct trace_event *argument);
@@ -179,6 +189,12 @@ void import_describe(struct import *import, int64_t start);
 void import_describe_facts(const struct import *import);
 void import_describe_track(struct import *import, uint32_t thread, uint32_t track);
 void import_free_names(struct import *import);
+
+/* chrome_import_own.c */
+
+/* Both return false for what is not as `zoneline export` writes it. */
+bool import_own_event(struct import *import, const struct chrome_event *event, int64_t time);
+bool import_own_metadata(struct import *import, uint32_t process, const struct chrome_event *event);
 
 /* The stages, each in a file of its own. */
 

@@ -27,12 +27,14 @@ struct nester {
     struct trace_encoder *encoder;
     int64_t origin;
     uint32_t thread, next_track;
-    ARRAY(struct lane) lanes;
+    struct {
+        struct lane items[MAX_LANES];
+        size_t count;
+    } lanes;
     size_t busy_lanes; /* no zone is open in any later one */
     size_t open_count;
     byte_array waiting; /* data for the next zone */
     uint64_t waiting_count;
-    struct sorter *ranges; /* made of the zones for which no lane is left */
     uint64_t last_range;
 };
 
@@ -82,7 +84,7 @@ static void end_zones(struct nester *nester, int64_t time, uint32_t depth) {
 
 /* The lane of the latest zone that lasts until `end`, or null. A zone that never ends and fitted in no parent has lost
  * its end, so it adopts nothing that ends. */
-static struct lane *enclosing_lane(const struct nester *nester, int64_t end, bool *overlaps) {
+static struct lane *enclosing_lane(struct nester *nester, int64_t end, bool *overlaps) {
     struct lane *best = NULL;
     for (size_t i = 0; i < nester->busy_lanes; i++) {
         const struct open_zone *zone = innermost(&nester->lanes.items[i]);
@@ -100,8 +102,8 @@ static struct lane *add_lane(struct nester *nester, bool new_track) {
     struct lane lane = {.track = new_track ? nester->next_track++ : nester->thread};
     if (new_track)
         import_describe_track(nester->import, nester->thread, lane.track);
-    ARRAY_PUSH(nester->lanes, lane);
-    return &nester->lanes.items[nester->lanes.count - 1];
+    nester->lanes.items[nester->lanes.count] = lane;
+    return &nester->lanes.items[nester->lanes.count++];
 }
 
 static struct lane *empty_lane(struct nester *nester) {
@@ -121,7 +123,7 @@ static void begin_zone(struct nester *nester, const struct item *item) {
     struct lane *lane = enclosing_lane(nester, zone.end, &overlaps);
     if (!lane && !(lane = empty_lane(nester))) {
         import_note(nester->import, NOTE_OVERLAP_AS_RANGE);
-        add_range(nester->import, nester->ranges, item, ++nester->last_range, zone.end);
+        add_range(nester->import, nester->import->ranges_aside, item, ++nester->last_range, zone.end);
         return;
     }
     if (overlaps)
@@ -188,11 +190,7 @@ static bool empty_comes_first(const struct item *empty, const struct item *other
 }
 
 void import_write_tracks(struct import *import, int64_t origin) {
-    struct nester nester = {import,
-                            trace_encoder_create(),
-                            origin,
-                            .next_track = (uint32_t)import->threads.count,
-                            .ranges = sorter_create(import->sort_memory),
+    struct nester nester = {import, trace_encoder_create(), origin, .next_track = (uint32_t)import->threads.count,
                             .last_range = import->result->events};
     const struct item *item = import_next(import, import->timeline), *empty = import_next(import, import->empty_zones);
     while (item || empty) {
@@ -204,11 +202,9 @@ void import_write_tracks(struct import *import, int64_t origin) {
             item = import_next(import, import->timeline);
     }
     end_thread(&nester);
-    while ((item = import_next(import, nester.ranges)))
+    while ((item = import_next(import, import->ranges_aside)))
         take_on_thread(&nester, item, true);
     end_thread(&nester);
-    sorter_destroy(nester.ranges);
     trace_encoder_destroy(nester.encoder);
-    free(nester.lanes.items);
     free(nester.waiting.items);
 }

@@ -19,7 +19,7 @@ exporter export_chrome, export_chrome_for_tracy, export_perfetto, export_csv, ex
 /* `pair_events` over the job's window. */
 static inline bool export_pair_events(struct export_job *job, struct visitor visitor) {
     visitor.progress = job->progress;
-    return pair_events(job->filter->trace, job->filter->window, &visitor, &job->error);
+    return filter_pair_events(job->filter, visitor, &job->error);
 }
 
 static inline bool export_is_filtered(const struct filter *filter) {

@@ -4,6 +4,7 @@
 
 #include "analysis/statistics.h"
 #include "convert/export_timeline.h"
+#include "convert/export_walk.h"
 
 /* A flow's first and last step in time, which need not come first and last in the file. */
 struct flow_ends {
@@ -15,7 +16,7 @@ struct chrome {
     struct export_stream stream;
     const struct trace *trace;
     bool for_tracy;
-    bool has_events, has_flows;
+    bool has_events, has_flows, has_data;
     bool exact; /* lanes and B and E events alone would not give the same statistics again */
     struct lanes lanes;
     struct snippets sites, places;
@@ -76,6 +77,25 @@ static void add_label(void *context, const char *label) {
     buffer_text(labels, label);
 }
 
+static void add_health(struct chrome *chrome, uint32_t process) {
+    const struct trace *trace = chrome->trace;
+    uint64_t lost = 0;
+    for (size_t i = 0; i < trace->files.count; i++)
+        lost = add_saturating(lost, trace->files.items[i].run.lost_events);
+    uint32_t rate = trace->processes.items[process].sample_rate;
+    if (!lost && !trace->truncated && rate <= 1)
+        return;
+    struct export_field fields[] = {{"lost_events", FIELD_UNSIGNED, .natural = lost},
+                                    {"sample_rate", FIELD_UNSIGNED, .natural = rate ? rate : 1},
+                                    {"truncated", FIELD_BOOL, .natural = trace->truncated}};
+    struct buffer *out = &chrome->stream.buffer;
+    buffer_text(out, EVENT("M"));
+    add_ids(out, chrome->lanes.pids[process], chrome->lanes.pids[process]);
+    buffer_text(out, ",\"name\":\"zoneline_health\",\"args\":");
+    buffer_fields(out, &(struct export_fields){.items = fields, .count = sizeof fields / sizeof *fields});
+    buffer_text(out, "}");
+}
+
 static void describe_process(void *context, uint32_t id) {
     struct chrome *chrome = context;
     uint32_t pid = chrome->lanes.pids[id];
@@ -86,6 +106,7 @@ static void describe_process(void *context, uint32_t id) {
     buffer_unsigned(&chrome->stream.buffer, id);
     buffer_text(&chrome->stream.buffer, "}}");
     add_metadata(&chrome->stream.buffer, pid, pid, "process_name", "name", chrome->trace->processes.items[id].name);
+    add_health(chrome, id);
     chrome->name.count = 0;
     export_labels(chrome->trace, id, add_label, &chrome->name);
     add_metadata(&chrome->stream.buffer, pid, pid, "process_labels", "labels", buffer_string(&chrome->name));
@@ -209,13 +230,9 @@ static void add_meaning(struct chrome *chrome, const struct stroke *stroke) {
     struct trace_event event = stroke->event ? *stroke->event : (struct trace_event){0};
     switch (event.kind) {
     case EVENT_MARK:
-        return;
-    case EVENT_FRAME:
-    case EVENT_PAUSE:
-    case EVENT_RESUME:
-    case EVENT_MESSAGE:
-        add_string(&chrome->stream.buffer, ",\"zoneline\":", export_kind_name(event.kind));
-        return;
+        if (!chrome->exact)
+            return;
+        break;
     case EVENT_TASK_CREATE ... EVENT_TASK_FINISH:
         if (!chrome->exact && stroke->kind != STROKE_INSTANT)
             return;
@@ -286,13 +303,16 @@ static void describe_nothing(void *context, uint32_t id) {
 static void survey_event(void *context, const struct trace_event *event, const struct place *place) {
     (void)place;
     struct chrome *chrome = context;
+    chrome->has_data |= event_is_data(event->kind);
     chrome->has_flows |= event->kind >= EVENT_FLOW && event->kind <= EVENT_RECEIVE;
     chrome->exact |= event->kind == EVENT_STALL || event->kind == EVENT_LOSS;
 }
 
 static void survey_span(void *context, const struct span *span, const struct place *place) {
     (void)place;
-    ((struct chrome *)context)->exact |= span->depth >= LEVELS_PER_LANE;
+    struct chrome *chrome = context;
+    /* An unfinished zone gets an end if that has to carry its data. */
+    chrome->exact |= span->depth >= LEVELS_PER_LANE || (!span->finished && chrome->has_data);
 }
 
 static void survey_task(void *context, const struct trace_event *event, struct task *task, const struct task *before,

@@ -5,8 +5,8 @@
 #include "convert/export_fields.h"
 #include "convert/export_lanes.h"
 
-/* Perfetto's reader gives up past 512 levels. */
-#define LEVELS_PER_LANE 500u
+/* Perfetto's reader gives up past 255 levels. */
+#define LEVELS_PER_LANE 250u
 
 enum stroke_kind {
     STROKE_BEGIN,

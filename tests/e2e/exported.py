@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import Counter
 
 import scripted
 from scripted import Script, bits
@@ -117,17 +118,23 @@ def deep(levels):
 
 
 class TestCase(scripted.TestCase):
+    def assert_same_items(self, found, expected):
+        """In any order. A failure shows only a few, since unittest takes minutes to compare long lists."""
+        found, expected = Counter(map(repr, found)), Counter(map(repr, expected))
+        if found != expected:
+            self.fail(f"surplus: {list(found - expected)[:4]}\nmissing: {list(expected - found)[:4]}")
+
+    def assert_same_stats(self, found, expected):
+        """Each is the arguments of `stats`. Rows that tie may come in the file's order."""
+        found, expected = self.stats(found), self.stats(expected)
+        for section in ("zones", "marks", "plots"):
+            self.assert_same_items(found.pop(section), expected.pop(section))
+        self.assertEqual(found, expected)
+
     def export(self, trace, format, *flags):
         path = self.new_path()
         self.zoneline("export", trace, "--format", format, "-o", path, flags)
         return path
-
-    def summary(self, *arguments):
-        """All of `stats`, in an order that does not rest on the file's."""
-        report = self.stats(*arguments)
-        for section in ("zones", "marks", "plots"):
-            report[section].sort(key=lambda row: (row["name"], row["domain"], row.get("kind"), row.get("tid")))
-        return report
 
     def listed(self, *arguments):
         """The name, start and duration of each zone, range and frame that `stats` counts. Unfinished ones last None."""

@@ -26,11 +26,11 @@ class Perfetto(exported.TestCase):
         path = self.export(traces, self.format, flags)
         faults, spans, *answers = perfetto.query(self, path, perfetto.FAULTS, SPANS.format(self.prefix), *queries)
         self.assertEqual(faults, [])
-        self.assertEqual(sorted(self.comparable(pick(spans, "name", "ts", "dur"))), sorted(self.comparable(self.listed(traces, flags))))
+        self.assert_same_items(self.comparable(pick(spans, "name", "ts", "dur")), self.comparable(self.listed(traces, flags)))
         return answers
 
     def comparable(self, spans):
-        return map(repr, spans)
+        return spans
 
     def test_everything(self):
         trace = exported.everything().write(self)
@@ -57,14 +57,14 @@ class Chrome(Perfetto):
 
     def comparable(self, spans):
         """Chrome JSON holds the boundaries of frames."""
-        return (repr(span) for span in spans if span[0] not in ("tick", "f0", "f1", "f2"))
+        return (span for span in spans if span[0] not in ("tick", "f0", "f1", "f2"))
 
 
 class RoundTrip(exported.TestCase):
     def assert_survives(self, script):
         trace, again = script.write(self), self.new_path(".zlt")
         self.zoneline("import", self.export(trace, "chrome"), "-o", again)
-        self.assertEqual(self.summary(again), self.summary(trace))
+        self.assert_same_stats(again, trace)
 
     def test_plain_zones_ranges_and_frames(self):
         script = Script()

@@ -19,7 +19,7 @@ FILTERS = [
 class Cut(exported.TestCase):
     def assert_same(self, traces, *flags):
         cut = self.export(traces, "zlt", flags)
-        self.assertEqual(self.summary(cut, "--by", "thread"), self.summary(traces, flags, "--by", "thread"))
+        self.assert_same_stats([cut, "--by", "thread"], [traces, flags, "--by", "thread"])
         return cut
 
     def test_random_traces(self):
@@ -52,4 +52,4 @@ class Cut(exported.TestCase):
         second.write_bytes(second.read_bytes()[:-5])
         cut = self.export([first, second], "zlt")
         self.assertTrue(self.stats(cut)["truncated"])
-        self.assertEqual(self.summary(cut), self.summary(first, second))
+        self.assert_same_stats(cut, [first, second])
