@@ -160,8 +160,7 @@ class Tracy(Backend):
     def record(self, arguments, output):
         if not self.records:
             return super().record(arguments, output)
-        waiting = {"BENCH_WAIT": str(self.build / "lib" / "zoneline" / "tracy-bridge.so")}
-        with Process(self.program, *arguments, env={**self.settings, **waiting}) as program:
+        with Process(self.program, *arguments, env={**self.settings, "BENCH_WAIT": "1"}) as program:
             with Process("tracy-capture", "-a", "127.0.0.1", "-o", output) as capture:
                 result = json.loads(program.wait().stdout)
                 self._captured = capture.wait().stdout
@@ -250,10 +249,10 @@ class Apex(Slow):
 def bridged(kind, bridge, build):
     """The same profiler and settings, with Zoneline's annotations through its bridge."""
     backend = kind(f"via-{bridge}", build)
-    backend.program_name = "zoneline"
-    backend.program = build / "bench" / "bench_zoneline"
     backend.settings = {**backend.settings, "ZONELINE_BACKENDS": bridge}
-    backend.plugin = build / "lib" / "zoneline" / f"backend-{bridge}.so"
+    if kind is not Tracy:  # whose bridge is linked into a program of its own
+        backend.program_name, backend.program = "zoneline", build / "bench" / "bench_zoneline"
+        backend.plugin = build / "lib" / "zoneline" / f"backend-{bridge}.so"
     return backend
 
 

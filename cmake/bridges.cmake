@@ -80,22 +80,32 @@ zoneline_compile_as_bridge(zoneline_tracy_parts)
 target_link_libraries(zoneline_tracy_parts PRIVATE ${zoneline_tracy})
 set(tracy_parts $<TARGET_OBJECTS:zoneline_tracy_parts> ${bridge_parts})
 
+get_target_property(tracy_type ${zoneline_tracy} TYPE)
+set(tracy_linkage SHARED)
+if(tracy_type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+  set(tracy_linkage STATIC)
+endif()
+
+# A shared client starts before any code of the program. Only a library that is linked after it starts earlier.
+add_library(zoneline_tracy_defaults ${tracy_linkage} src/bridges/tracy_defaults.c)
+zoneline_compile_as_bridge(zoneline_tracy_defaults)
+set_target_properties(zoneline_tracy_defaults PROPERTIES OUTPUT_NAME zoneline-tracy-defaults EXPORT_NAME tracy_defaults)
+
 add_library(zoneline_tracy_linked STATIC src/bridges/tracy_linked.c ${tracy_parts})
 zoneline_compile_as_bridge(zoneline_tracy_linked)
 zoneline_publish(zoneline_tracy_linked tracy)
-zoneline_place(zoneline_tracy_linked)
+zoneline_place(zoneline_tracy_linked zoneline_tracy_defaults)
 set_target_properties(zoneline_tracy_linked PROPERTIES OUTPUT_NAME zoneline-tracy)
 target_compile_definitions(zoneline_tracy_linked PRIVATE ZONELINE_ENABLE)
-target_link_options(zoneline_tracy_linked INTERFACE LINKER:--undefined=zl_tracy_prepare_client)
-target_link_libraries(zoneline_tracy_linked
-  INTERFACE zoneline_shared $<BUILD_INTERFACE:${zoneline_tracy}> $<INSTALL_INTERFACE:Tracy::TracyClient>)
+target_link_options(zoneline_tracy_linked INTERFACE LINKER:--undefined=zl_tracy_linked)
+target_link_libraries(zoneline_tracy_linked INTERFACE
+  zoneline_shared $<BUILD_INTERFACE:${zoneline_tracy}> $<INSTALL_INTERFACE:Tracy::TracyClient> zoneline_tracy_defaults)
 if(ZONELINE_INSTALL)
-  install(TARGETS zoneline_tracy_linked EXPORT zoneline)
+  install(TARGETS zoneline_tracy_linked zoneline_tracy_defaults EXPORT zoneline)
 endif()
 
 # A plugin with a copy of a static client inside would be a second client in a program that uses Tracy itself.
-get_target_property(tracy_type ${zoneline_tracy} TYPE)
-if(tracy_type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+if(tracy_linkage STREQUAL STATIC)
   message(STATUS "Zoneline: Tracy's client is static, so its bridge is no plugin. Link programs with zoneline::tracy.")
 else()
   zoneline_add_plugin(zoneline_bridge_tracy backend-tracy src/bridges/tracy_plugin.c)

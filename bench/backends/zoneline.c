@@ -1,6 +1,4 @@
 /* Zoneline's shared library, recording or dormant. */
-#include <dlfcn.h>
-#include <stdlib.h>
 #include <zoneline/zoneline.h>
 
 #define ZONE(name) ZL_ZONE(name)
@@ -16,10 +14,3 @@
 #define TASK_SAMPLE(rate) ZL_SAMPLE_TASKS(rate)
 
 #include "../workloads/all.h"
-
-/* For the bridge to Tracy, whose client was loaded by the plugin that BENCH_WAIT names. */
-int backend_connected(void) {
-    void *client = dlopen(getenv("BENCH_WAIT"), RTLD_LAZY | RTLD_NOLOAD);
-    int (*connected)(void) = client ? (int (*)(void))dlsym(client, "___tracy_connected") : NULL;
-    return connected && connected();
-}

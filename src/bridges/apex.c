@@ -92,6 +92,8 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
         sample(event, event_double(event));
     else if (event->kind == ZL_EVENT_MARK || event->kind == ZL_EVENT_FRAME)
         sample(event, 1);
+    else if (event->kind == ZL_EVENT_PAST_FRAME)
+        sample(event, (double)(event->operands[0] - event->operands[1]) / 1e9);
     else if (event->kind == ZL_EVENT_SEND)
         apex.send(tag_of(event), event->operands[2], 0);
     else if (event->kind == ZL_EVENT_RECEIVE)
@@ -99,7 +101,7 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
 }
 
 static const struct consumer consumer = {
-    sizeof(struct task), open_zone, close_zone, enter, leave, NULL, start_range, end_range, other,
+    sizeof(struct task), open_zone, close_zone, enter, leave, NULL, start_range, end_range, other, false,
 };
 
 static void end_thread(void *unused) {
@@ -127,9 +129,7 @@ static void forward(void *context, const zl_event *event) {
             return;
         zl_bridge_with_description(event, MAX_NAME, NULL, register_thread);
     }
-    struct bridge_thread *thread = thread_of(event);
-    if (LIKELY(thread))
-        follow_event(&consumer, thread, event);
+    follow_event(&consumer, event);
 }
 
 static bool bind(void *library, const char *name, void *pointer) {

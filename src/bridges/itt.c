@@ -22,7 +22,6 @@ struct series {
     __itt_domain *frames;
 };
 
-static bool collecting;
 static __itt_string_handle *name_key, *text_key, *value_key, *phase_key, *flow_key, *severity_key, *message_name;
 
 static const char *domain_name(const zl_site *site) {
@@ -69,12 +68,23 @@ ALWAYS_INLINE __itt_domain *domain_of(const struct zone *zone) {
     return (__itt_domain *)zone->handle[0];
 }
 
-ALWAYS_INLINE void open_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
-    (void)thread, (void)split;
-    struct style style = style_of(zone->label);
+ALWAYS_INLINE void begin_task(struct zone *zone, struct style style) {
     zone->handle[0] = (uintptr_t)style.domain;
     __itt_task_begin(style.domain, __itt_null, __itt_null, style.name);
-    add_name(style.domain, &__itt_null, zone->label);
+}
+
+static __attribute__((noinline)) void begin_slowly(struct zone *zone) {
+    begin_task(zone, style_of(zone->label));
+    add_name(domain_of(zone), &__itt_null, zone->label);
+}
+
+ALWAYS_INLINE void open_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
+    (void)thread, (void)split;
+    const struct style *style = __atomic_load_n(&zone->label->handles[STYLE], __ATOMIC_ACQUIRE);
+    if (LIKELY(style))
+        begin_task(zone, *style);
+    else
+        begin_slowly(zone);
 }
 
 ALWAYS_INLINE void close_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
@@ -240,6 +250,7 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
             add_data(domain_of(innermost_zone(thread)), event);
         break;
     case ZL_EVENT_MARK:
+    case ZL_EVENT_PAST_FRAME: /* the collector's clock has no known unit to submit it in */
         mark(thread, event);
         break;
     case ZL_EVENT_MESSAGE:
@@ -284,21 +295,26 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
 }
 
 static const struct consumer consumer = {
-    sizeof(struct task), open_zone, close_zone, enter, leave, NULL, start_range, end_range, other,
+    sizeof(struct task), open_zone, close_zone, enter, leave, NULL, start_range, end_range, other, false,
 };
 
 static void forward(void *context, const zl_event *event) {
     (void)context;
-    struct bridge_thread *thread = LIKELY(collecting) ? thread_of(event) : NULL;
-    if (LIKELY(thread))
-        follow_event(&consumer, thread, event);
+    follow_event(&consumer, event);
 }
+
+static void ignore(void *context, const zl_event *event) {
+    (void)context, (void)event;
+}
+
+static zl_backend backend;
 
 /* Asking for the state loads the collector. That comes first, because a failure frees every handle made before it. */
 static const char *start(void **context) {
     (void)context;
     __itt_collection_state state = __itt_get_collection_state();
-    collecting = state != __itt_collection_collector_absent && state != __itt_collection_init_fail;
+    if (state == __itt_collection_collector_absent || state == __itt_collection_init_fail)
+        backend.event = ignore;
     name_key = __itt_string_handle_create("name");
     text_key = __itt_string_handle_create("text");
     value_key = __itt_string_handle_create("value");
@@ -309,5 +325,5 @@ static const char *start(void **context) {
     return NULL;
 }
 
-static const zl_backend backend = {ZL_BACKEND_VERSION, "itt", start, forward};
+static zl_backend backend = {ZL_BACKEND_VERSION, "itt", start, forward};
 ZL_PLUGIN_BACKEND(backend);

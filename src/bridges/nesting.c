@@ -4,10 +4,6 @@
 
 static struct table tasks, ranges;
 
-struct bridge_thread *zl_bridge_create_thread(const zl_event *event) {
-    return *event->thread_data = zl_bridge_allocate(sizeof(struct bridge_thread));
-}
-
 static bool enlarge(struct zone **zones, uint32_t *capacity, uint32_t used, uint32_t wanted) {
     struct zone *larger = wanted <= MAX_DEPTH ? zl_bridge_allocate(wanted * sizeof *larger) : NULL;
     if (!larger)
@@ -20,9 +16,47 @@ static bool enlarge(struct zone **zones, uint32_t *capacity, uint32_t used, uint
     return true;
 }
 
-bool zl_bridge_deepen(struct bridge_thread *thread) {
+static bool has_room(struct bridge_thread *thread) {
+    if (thread->depth < thread->capacity)
+        return true;
     uint32_t wanted = thread->capacity ? 2 * thread->capacity : FIRST_DEPTH;
     return enlarge(&thread->zones, &thread->capacity, thread->depth, wanted);
+}
+
+static void begin_zone(const struct consumer *consumer, struct bridge_thread *thread, const zl_event *event) {
+    if (thread->strand.hidden || !has_room(thread)) {
+        thread->strand.hidden++;
+        return;
+    }
+    struct zone *zone = &thread->zones[thread->depth++];
+    zone->label = label_of(event);
+    consumer->open(thread, zone, false);
+}
+
+static bool must_nest(const struct consumer *consumer, const struct label *label, const struct label *other) {
+    return !consumer->stack_per_domain || strcmp(label->site->domain->name, other->site->domain->name) == 0;
+}
+
+/* Ends the zone that has `inner` others inside it, which are split around that. Returns whether there was one. */
+static bool end_zone(const struct consumer *consumer, struct bridge_thread *thread, uint64_t inner) {
+    if (inner < thread->strand.hidden)
+        return thread->strand.hidden--;
+    inner -= thread->strand.hidden;
+    if (inner >= thread->depth - thread->strand.floor)
+        return false;
+    struct zone *top = &thread->zones[--thread->depth], *ending = top - inner, *zone;
+    struct label *label = ending->label;
+    for (zone = top; zone > ending; zone--)
+        if (must_nest(consumer, label, zone->label))
+            consumer->close(thread, zone, true);
+    consumer->close(thread, ending, false);
+    for (; zone < top; zone++) {
+        *zone = zone[1];
+        if (must_nest(consumer, label, zone->label))
+            consumer->open(thread, zone, true);
+    }
+    label_drop(label);
+    return true;
 }
 
 static void replace_label(struct label **label, struct label *by) {
@@ -98,7 +132,7 @@ static void swap_strands(struct bridge_thread *thread, struct task *task) {
 
 static void bring_zones(const struct consumer *consumer, struct bridge_thread *thread, struct task *task) {
     uint32_t brought = 0;
-    for (; brought < task->depth && (thread->depth < thread->capacity || zl_bridge_deepen(thread)); brought++) {
+    for (; brought < task->depth && has_room(thread); brought++) {
         struct zone *zone = &thread->zones[thread->depth++];
         *zone = task->zones[brought];
         if (!task->keeps_zones)
@@ -235,10 +269,19 @@ static void forget_thread(struct bridge_thread *thread, const zl_event *event) {
     *event->thread_data = NULL;
 }
 
-void zl_bridge_follow_rare(const struct consumer *consumer, struct bridge_thread *thread, const zl_event *event) {
+void zl_bridge_follow(const struct consumer *consumer, const zl_event *event) {
+    struct bridge_thread *thread = thread_of(event);
+    if (!thread)
+        return;
     switch (event->kind) {
+    case ZL_EVENT_BEGIN:
+        begin_zone(consumer, thread, event);
+        break;
+    case ZL_EVENT_END:
+        end_zone(consumer, thread, event->operands[0]);
+        break;
     case ZL_EVENT_NEXT:
-        if (end_zone(consumer, thread))
+        if (end_zone(consumer, thread, 0))
             begin_zone(consumer, thread, event);
         break;
     case ZL_EVENT_RANGE_START:

@@ -72,15 +72,17 @@ struct consumer {
     void (*end_range)(struct bridge_thread *thread, struct range *range);
     /* Every other event. That of a thread's exit is the last use of `thread`. */
     void (*other)(struct bridge_thread *thread, const zl_event *event);
+    bool stack_per_domain; /* so zones of different domains need not nest */
 };
 
-struct bridge_thread *zl_bridge_create_thread(const zl_event *event);
-bool zl_bridge_deepen(struct bridge_thread *thread);
-void zl_bridge_follow_rare(const struct consumer *consumer, struct bridge_thread *thread, const zl_event *event);
+/* Takes any event. follow_event is the quicker way to it. */
+void zl_bridge_follow(const struct consumer *consumer, const zl_event *event);
 
 /* Null without memory. */
-ALWAYS_INLINE struct bridge_thread *thread_of(const zl_event *event) {
-    return LIKELY(*event->thread_data) ? *event->thread_data : zl_bridge_create_thread(event);
+static inline struct bridge_thread *thread_of(const zl_event *event) {
+    if (UNLIKELY(!*event->thread_data))
+        *event->thread_data = zl_bridge_allocate(sizeof(struct bridge_thread));
+    return *event->thread_data;
 }
 
 /* The zone that data belongs to, or null. */
@@ -88,38 +90,27 @@ ALWAYS_INLINE struct zone *innermost_zone(struct bridge_thread *thread) {
     return thread->depth > thread->strand.floor && !thread->strand.hidden ? &thread->zones[thread->depth - 1] : NULL;
 }
 
-ALWAYS_INLINE void begin_zone(const struct consumer *consumer, struct bridge_thread *thread, const zl_event *event) {
-    if (UNLIKELY(thread->strand.hidden || (thread->depth == thread->capacity && !zl_bridge_deepen(thread)))) {
-        thread->strand.hidden++;
-        return;
+/* Inline, so that with a constant consumer a plain begin or end is a few tests and a jump into the profiler. */
+ALWAYS_INLINE void follow_event(const struct consumer *consumer, const zl_event *event) {
+    struct bridge_thread *thread = *event->thread_data;
+    if (LIKELY(thread && !thread->strand.hidden)) {
+        uint32_t depth = thread->depth;
+        if (event->kind == ZL_EVENT_BEGIN) {
+            struct label *label = __atomic_load_n(event->site_data, __ATOMIC_ACQUIRE);
+            if (LIKELY(label && !event->name.data && depth < thread->capacity)) {
+                thread->depth = depth + 1;
+                thread->zones[depth].label = label;
+                consumer->open(thread, &thread->zones[depth], false);
+                return;
+            }
+        } else if (LIKELY(event->kind == ZL_EVENT_END && !event->operands[0] && depth > thread->strand.floor) &&
+                   LIKELY(thread->zones[depth - 1].label->lasting)) {
+            thread->depth = depth - 1;
+            consumer->close(thread, &thread->zones[depth - 1], false);
+            return;
+        }
     }
-    struct zone *zone = &thread->zones[thread->depth++];
-    zone->label = label_of(event);
-    consumer->open(thread, zone, false);
-}
-
-/* Returns whether a zone was open. */
-ALWAYS_INLINE bool end_zone(const struct consumer *consumer, struct bridge_thread *thread) {
-    if (UNLIKELY(thread->strand.hidden))
-        return thread->strand.hidden--;
-    if (UNLIKELY(thread->depth == thread->strand.floor))
-        return false;
-    struct zone *zone = &thread->zones[--thread->depth];
-    consumer->close(thread, zone, false);
-    label_drop(zone->label);
-    return true;
-}
-
-/* Inline, so that with a constant consumer a zone costs no indirect call. */
-ALWAYS_INLINE void follow_event(const struct consumer *consumer, struct bridge_thread *thread, const zl_event *event) {
-    if (event->kind == ZL_EVENT_BEGIN)
-        begin_zone(consumer, thread, event);
-    else if (LIKELY(event->kind == ZL_EVENT_END))
-        end_zone(consumer, thread);
-    else if (event->kind >= ZL_EVENT_TEXT && event->kind <= ZL_EVENT_ARG_TEXT)
-        consumer->other(thread, event);
-    else
-        zl_bridge_follow_rare(consumer, thread, event);
+    zl_bridge_follow(consumer, event);
 }
 
 #endif

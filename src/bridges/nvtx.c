@@ -207,6 +207,7 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
         break;
     case ZL_EVENT_MARK:
     case ZL_EVENT_FRAME:
+    case ZL_EVENT_PAST_FRAME:
         mark_name(event, NVTX_PAYLOAD_UNKNOWN);
         break;
     case ZL_EVENT_PLOT:
@@ -230,14 +231,12 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
 }
 
 static const struct consumer consumer = {
-    sizeof(struct task), open_zone, close_zone, enter, leave, NULL, start_range, end_range, other,
+    sizeof(struct task), open_zone, close_zone, enter, leave, NULL, start_range, end_range, other, true,
 };
 
 static void forward(void *context, const zl_event *event) {
     (void)context;
-    struct bridge_thread *thread = thread_of(event);
-    if (LIKELY(thread))
-        follow_event(&consumer, thread, event);
+    follow_event(&consumer, event);
 }
 
 /* The tool starts here, and not inside an annotation that may hold locks. */

@@ -302,6 +302,7 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
         break;
     case ZL_EVENT_PLOT:
     case ZL_EVENT_FRAME:
+    case ZL_EVENT_PAST_FRAME:
         extend_series(event);
         break;
     case ZL_EVENT_LOCK_NAME:
@@ -328,18 +329,19 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
 }
 
 static const struct consumer consumer = {
-    sizeof(struct tracy_task), open_zone, close_zone, enter, leave, mention, start_range, end_range, other,
+    sizeof(struct tracy_task), open_zone, close_zone, enter, leave, mention, start_range, end_range, other, false,
 };
 
 static void forward(void *context, const zl_event *event) {
     (void)context;
-    struct bridge_thread *thread = thread_of(event);
-    if (UNLIKELY(!thread || bridge_ended()))
+    if (UNLIKELY(bridge_ended()))
         return;
-#ifdef TRACY_ON_DEMAND
-    show_row(thread, row_of(thread->task));
+#if defined TRACY_ON_DEMAND && defined TRACY_FIBERS
+    struct bridge_thread *thread = thread_of(event);
+    if (LIKELY(thread))
+        show_row(thread, row_of(thread->task));
 #endif
-    follow_event(&consumer, thread, event);
+    follow_event(&consumer, event);
 }
 
 static const char *start(void **context) {

@@ -1,9 +1,7 @@
-/* Puts the bridge to Tracy into a program. The linker is told to want zl_tracy_prepare_client. */
+/* Puts the bridge to Tracy into a program. */
 #include "tracy_client.h"
 
-/* A static client starts at priority 105. */
-__attribute__((constructor(101))) void zl_tracy_prepare_client(void) {
-    set_client_defaults();
-}
+/* The linker is told to want this, which brings in tracy_defaults.c too. */
+void (*const zl_tracy_linked)(void) = zl_tracy_prepare_client;
 
 ZL_LINKED_BACKEND(zl_tracy_backend, "tracy");

@@ -76,7 +76,7 @@ int64_t nvtx_event(enum nvtx_action action, nvtxDomainHandle_t handle, const nvt
     struct domain *domain = nvtx_domain(handle);
     uint32_t color = color_of(attributes);
     struct text_buffer buffer;
-    zl_str text = message_text(&buffer, attributes->messageType, attributes->message), name = text;
+    zl_str text = message_text(&buffer, attributes->messageType, attributes->message), name;
     zl_site *site;
     if (attributes->messageType == NVTX_MESSAGE_TYPE_REGISTERED && attributes->message.registered) {
         const struct label *label = registered_label(domain, (void *)attributes->message.registered, color);

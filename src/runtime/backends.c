@@ -163,8 +163,9 @@ static size_t name_size(zl_str rest) {
     size_t size = size_before(rest, ",;" BLANKS);
     if (!memchr(rest.data, '/', size))
         return size;
-    for (size = size_before(rest, ",;"); strchr(BLANKS, rest.data[size - 1]);)
-        size--;
+    for (size_t at = size, end = size_before(rest, ",;"); at < end; at++)
+        if (!strchr(BLANKS, rest.data[at]))
+            size = at + 1;
     return size;
 }
 

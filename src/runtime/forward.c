@@ -1,5 +1,5 @@
 /* Hands events to the backends, and to the recording if there is one. */
-#include "runtime/made_sites.h"
+#include "runtime/relay.h"
 #include "runtime/sites.h"
 
 #define SAME_CODE(name) _Static_assert((int)ZL_EVENT_##name == EVENT_##name, "backends get the events' own codes")
@@ -71,4 +71,22 @@ bool zl_forward(struct thread *thread, unsigned kind, const struct emission *emi
 
 void zl_forward_thread_exit(struct thread *thread) {
     call_backends(thread, ZL_EVENT_THREAD_EXIT, made_site_at(0), &(struct emission){0});
+}
+
+void zl_relay_prepare(struct thread *thread) {
+    uint32_t backends = thread->backends;
+    thread->relay.call = NULL;
+    if (!backends || backends & (backends - 1) || thread->recording || zl_process->attachable)
+        return;
+    unsigned index = (unsigned)__builtin_ctz(backends);
+    zl_event event = {.site = &made_site_at(0)->site,
+                      .site_data = &made_site_at(0)->backend_data[index],
+                      .thread_data = &thread->backend_data[index]};
+    thread->relay = (struct relay){.call = zl_process->backends[index].event,
+                                   .context = zl_process->backends[index].context,
+                                   .index = index,
+                                   .begin = event,
+                                   .end = event};
+    thread->relay.begin.kind = ZL_EVENT_BEGIN;
+    thread->relay.end.kind = ZL_EVENT_END;
 }

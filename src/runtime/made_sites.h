@@ -25,7 +25,7 @@ struct made_site *zl_made_site(const zl_str parts[SITE_PARTS], uint32_t line, ui
 
 /* The empty site for any other id. */
 static inline struct made_site *made_site_at(uint32_t id) {
-    uint32_t index = id & MADE_SITE ? id - MADE_SITE : 0;
+    uint32_t index = id & MADE_SITE ? id & (MADE_SITE - 1) : 0;
     return zl_process->made_pages[index / MADE_PAGE_SITES][index % MADE_PAGE_SITES];
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/facts.h"
 #include "runtime/lifecycle.h"
+#include "runtime/relay.h"
 #include "runtime/stream.h"
 
 /* Destructors run in up to four rounds. Staying for two keeps the zones of other destructors on the thread's track. */
@@ -62,6 +63,7 @@ void zl_thread_follow(struct thread *thread) {
     thread->names_sent &= thread->audience == zl_process->audience;
     thread->audience = zl_process->audience;
     thread->backends = zl_process->backends_running;
+    zl_relay_prepare(thread);
     thread->state = process_awake() ? zl_process->unforked->state : STATE_STALE;
     if (process_awake())
         zl_facts_send(thread);

@@ -7,6 +7,7 @@
 
 /* Like ZL_I_GATE_BUSY, it equals no state that the inline path can see. */
 #define GATE_CLOSED 5u
+#define GATE_RELAYING 1u /* added to the state where zones may take the way of relay.h */
 #define THREAD_SHALLOW_TASKS 16
 
 /* All that is thread-local: small, because a library loaded with dlopen gets little such space. */
@@ -40,6 +41,14 @@ struct running_task {
     uint8_t outer_muting;
 };
 
+/* A thread's only listener, and the events for its plain zones. */
+struct relay {
+    void (*call)(void *context, const zl_event *event); /* null if there is no such backend */
+    void *context;
+    size_t index;
+    zl_event begin, end;
+};
+
 struct thread {
     struct thread_anchor *anchor;
     uint32_t state; /* the process's, when this thread last looked */
@@ -66,6 +75,7 @@ struct thread {
     uint32_t exit_rounds;
     struct thread *next_spare;
     int *error; /* its errno */
+    struct relay relay;
     void *backend_data[MAX_BACKENDS];
     struct running_task shallow_tasks[THREAD_SHALLOW_TASKS];
 };
@@ -110,9 +120,11 @@ ALWAYS_INLINE void thread_leave(struct thread *thread) {
         zl_thread_retire(thread);
         return;
     }
-    bool open = !thread->muting && !thread->skips->depth && thread->stream.room && thread->stream.counter &&
-                thread->state != STATE_STALE && !thread->backends;
-    zl_i_set_gate(fast, open ? thread->state : GATE_CLOSED);
+    bool plain = !thread->muting && !thread->skips->depth && thread->state != STATE_STALE;
+    bool open = plain && thread->stream.room && thread->stream.counter && !thread->backends;
+    zl_i_set_gate(fast, open                          ? thread->state
+                        : plain && thread->relay.call ? thread->state + GATE_RELAYING
+                                                      : GATE_CLOSED);
 }
 
 /* Returns the calling thread, recording or not, with the process settled and locked; null in a signal handler that

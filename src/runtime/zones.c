@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "runtime/quick.h"
+#include "runtime/relay.h"
 
 /* A lost begin takes its end with it. */
 #define ZONE_EVENTS 2
@@ -56,9 +57,14 @@ SLOW_PATH void begin_slowly(zl_site *site, zl_str name) {
     thread_leave(thread);
 }
 
-void zl_begin(zl_site *site, zl_str name) {
+SLOW_PATH void begin_unrelayed(zl_site *site, zl_str name) {
     if (!quick_emit(EVENT_BEGIN, site_or_plain(site), (struct emission){.name = name}))
         begin_slowly(site, name);
+}
+
+void zl_begin(zl_site *site, zl_str name) {
+    if (!relay_begin(site_or_plain(site), name))
+        begin_unrelayed(site, name);
 }
 
 SLOW_PATH void next_slowly(zl_site *site, zl_str name) {
@@ -93,7 +99,7 @@ SLOW_PATH void end_slowly(void) {
 }
 
 void zl_end(void) {
-    if (!zl_i_append(zl_i_state(), ZL_I_END_EVENT))
+    if (!zl_i_append(zl_i_state(), ZL_I_END_EVENT) && !relay_end())
         end_slowly();
 }
 

@@ -7,10 +7,11 @@
 #define COLLECTOR_PREFIX "zoneline-collector-"
 
 /* X(name, what its build needs) */
-#define BRIDGES(X)                                                    \
-    X("tracy", "Tracy's client (conda-forge: tracy-profiler-client)") \
-    X("itt", "Intel's ittapi (conda-forge: ittapi-static)")           \
-    X("nvtx", "the NVTX v3 headers (conda-forge: cuda-nvtx-dev)")     \
+#define BRIDGES(X)                                                                                                \
+    X("tracy",                                                                                                    \
+      "Tracy's shared client (conda-forge: tracy-profiler-client; a static one needs zoneline::tracy linked in)") \
+    X("itt", "Intel's ittapi (conda-forge: ittapi-static)")                                                       \
+    X("nvtx", "the NVTX v3 headers (conda-forge: cuda-nvtx-dev)")                                                 \
     X("apex", "Zoneline's bridges, which for APEX need no package")
 
 #endif

@@ -32,7 +32,7 @@ target_link_libraries(tracy_stand_in PRIVATE Threads::Threads)
 # The test program with the bridge linked in, for that client.
 add_executable(bridged_on_demand ../programs/bridged.c ${PROJECT_SOURCE_DIR}/src/bridges/tracy_linked.c
   ${zoneline_tracy_sources} $<TARGET_OBJECTS:zoneline_bridge_parts>)
-target_link_libraries(bridged_on_demand PRIVATE zoneline::zoneline tracy_stand_in ${CMAKE_DL_LIBS})
+target_link_libraries(bridged_on_demand PRIVATE zoneline::zoneline tracy_stand_in zoneline_tracy_defaults ${CMAKE_DL_LIBS})
 
 find_library(ZONELINE_lz4_LIBRARY lz4)
 if(ZONELINE_lz4_LIBRARY AND NOT ZONELINE_SANITIZE)

@@ -28,6 +28,18 @@ class Shared:
         self.assertEqual([zone.path.split(">")[-1] for zone in calls.named("across") if zone.ended], ["across"] * 2)
         self.assert_has(calls.counts(), {"early": 0, "schedule": 1})
 
+    def test_zones_are_split_around_one_that_ends_early(self):
+        paths = [zone.path.replace("disk/", "") for zone in self.bridged("overlap").zones if zone.ended]
+        again = ["same domain", "same domain>other domain", "same domain>other domain>inside"]
+        again += ["other domain", "other domain>inside", "inside"]
+        self.assertEqual(paths[4:], [f"around>{path}" for path in again])
+
+    def test_a_recording_changes_nothing(self):
+        def zones(**options):
+            return [(zone.path, zone.ended, zone.data) for zone in self.bridged("random", 7, 4000, **options).zones]
+
+        self.assertEqual(zones(), zones(env={"ZONELINE_OUTPUT": "beside.zlt"}))
+
     def test_a_forked_child_sends_nothing(self):
         self.assertEqual(self.bridged("fork").counts(), {"parent": 1})
 
@@ -50,6 +62,9 @@ class Apex(Shared, consumers.TestCase):
         self.assertEqual([name for name, _ in plots].count("request"), 2)
         self.assertEqual((calls.of("thread", "name"), len(calls.of("exit", "id"))), (["main", "helper"], 1))
         self.assertEqual((calls.of("send", "id", "detail"), calls.of("receive", "id")), ([("9", "100 to 0")], ["9"]))
+
+    def test_a_frame_that_is_over_is_a_sample_of_its_seconds(self):
+        self.assertEqual(self.bridged("overlap").of("plot", "name", "detail"), [("past", "2")])
 
     def test_without_the_library_the_program_runs_on(self):
         result = self.offline(self.program, "every", backends="apex", env={"ZONELINE_APEX": "./absent.so"})

@@ -3,6 +3,7 @@
 import shutil
 
 import collected
+import consumers
 import support
 from collected import collector
 
@@ -132,6 +133,33 @@ class Itt(collected.TestCase):
 
     def test_a_forked_child(self):
         self.assertEqual(self.counts(self.run_calls("family")), {"before": 1, "in both": 2})
+
+
+class Bridging(collected.TestCase):
+    to_apex = {"ZONELINE_BACKENDS": "apex", "ZONELINE_APEX": consumers.ENVIRONMENT["ZONELINE_APEX"]}
+
+    def test_what_a_bridge_sends_is_not_collected_again(self):
+        cases = [("nvtx", "nvtx_calls", "core"), ("nvtx", "nvtx_mixed", "interleaved"), ("itt", "itt_mixed", "data")]
+        cases += [(name, "bridged", "every") for name in ("nvtx", "itt")]
+        for name, *command in cases:
+            results = []
+            for backends in None, "nvtx,itt":
+                trace = self.collect(name, support.program(*command), env={"ZONELINE_BACKENDS": backends})
+                self.assertEqual(self.recorded.stderr.count("is off"), 0)
+                messages = sorted(row["text"] for row in self.stats(trace, "--messages")["messages"])
+                results.append((self.rows(trace), self.plots(trace), messages, len(self.info(trace)["mistakes"])))
+            self.assertEqual(*results, command)
+
+    def test_collected_zones_reach_another_profiler(self):
+        trace = self.collect("nvtx", support.program("nvtx_mixed", "interleaved"), env=self.to_apex)
+        self.assertEqual(consumers.Calls(self, "apex").counts(), {"own": 1, **{f"{'abc'[i % 3]}/{i}": 1 for i in range(6)}})
+        self.assertEqual(sum(self.counts(trace).values()), 7)
+
+    def test_without_a_recording(self):
+        self.collect("itt", "true")
+        self.execute(support.program("itt_calls", "tasks"), env={**self.to_apex, "INTEL_LIBITTNOTIFY64": collector("itt")})
+        counts = consumers.Calls(self, "apex").counts()
+        self.assertEqual((counts["early/same"], counts["late/same"]), (1000, 1000))
 
 
 class Launching(collected.TestCase):

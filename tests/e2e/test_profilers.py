@@ -11,6 +11,18 @@ from consumers import WHOLE_ZONES, Calls
 
 READER = consumers.FOLDER / "tracy_reader"
 
+# Its constructor gives a client that started earlier the time to open its port.
+LISTENER = r"""
+#include <stdlib.h>
+#include <zoneline/zoneline.h>
+static void wait_for_port(int count, char **words, char **environment) {
+    if (system("until ss -Hltn | grep :8086; do sleep 0.05; done") != 0)
+        abort();
+}
+__attribute__((section(".init_array.00001"), used)) static void (*early)(int, char **, char **) = wait_for_port;
+int main(void) { ZL_ZONE("listened"); }
+"""
+
 
 class Tracy(consumers.TestCase):
     def capture(self, *arguments, **options):
@@ -61,14 +73,8 @@ class Tracy(consumers.TestCase):
 
     def test_it_listens_on_loopback_unless_told_otherwise(self):
         self.need(READER)
-        listener = self.compile(r"""
-            #include <stdlib.h>
-            #include <zoneline/zoneline.h>
-            int main(void) {
-                ZL_ZONE("wait");
-                return system("until ss -Hltn | grep :8086; do sleep 0.05; done");
-            }""")
-        for setting, address in ((None, r" 127\.0\.0\.1:8086 "), (0, r" (\*|0\.0\.0\.0):8086 ")):
+        listener, loopback = self.compile(LISTENER), r" 127\.0\.0\.1:8086 "
+        for setting, address in ((None, loopback), (1, loopback), (0, r" (\*|0\.0\.0\.0):8086 ")):
             env = {"TRACY_NO_EXIT": None, "TRACY_ONLY_LOCALHOST": setting}
             self.assertRegex(self.offline(listener, backends="tracy", env=env).stdout, address)
 
@@ -85,10 +91,10 @@ class Nsight(consumers.TestCase):
                    from NVTX_EVENTS e left join StringIds s on s.id = e.textId
                    left join NVTX_EVENTS d on d.eventType = 75 and d.domainId = e.domainId
                    where e.eventType != 75 order by e.start"""
-        counters = """select s.value, d.doubleVal from GENERIC_EVENTS e join GENERIC_EVENT_DATA d using (genericEventId)
-                      join GENERIC_EVENT_TYPES t using (typeId) join StringIds s on s.id = t.nameId order by e.timestamp"""
+        return self.select(query)
+
+    def select(self, query):
         with contextlib.closing(sqlite3.connect(self.dir / "report.sqlite")) as database:
-            self.samples = database.execute(counters).fetchall()
             return database.execute(query).fetchall()
 
     def test_plain_nsys_needs_no_setting(self):
@@ -101,7 +107,20 @@ class Nsight(consumers.TestCase):
         names = {(name, None) for name in ("checkpoint", "careful", "flow order-17", "tick", "leader", "helper")}
         self.assertLessEqual({("value", 42), ("rows", -7), ("ratio", 0.5)} | names, instants)
         self.assertEqual([payload for name, *_, payload in events if name == "job"], [1, 2])
-        self.assertEqual(self.samples, [("queue", n) for n in range(10)])
+        samples = """select s.value, d.doubleVal from GENERIC_EVENTS e join GENERIC_EVENT_DATA d using (genericEventId)
+                     join GENERIC_EVENT_TYPES t using (typeId) join StringIds s on s.id = t.nameId order by e.timestamp"""
+        self.assertEqual(self.select(samples), [("queue", n) for n in range(10)])
+
+    def test_domains_and_sampling_apply_and_a_forked_child_sends_nothing(self):
+        script = '"$0" fork && ZONELINE_DOMAINS=-disk ZONELINE_SAMPLE=4000000000 "$0" every'
+        events = self.profile("sh", "-c", script, support.program("bridged"), backends=None)
+        ranges = collections.Counter(name for name, _, ended, _, _ in events if ended)
+        self.assert_has(ranges, {**WHOLE_ZONES, "read": 0, "job": 0, "across": 0, "parent": 1, "child": 0})
+
+    def test_zones_of_other_domains_stay_whole(self):
+        events = self.profile(support.program("bridged", "overlap"), backends=None)
+        ranges = collections.Counter(name for name, _, ended, _, _ in events if ended)
+        self.assertEqual(ranges, {"around": 1, "first": 1, "same domain": 2, "other domain": 1, "inside": 2})
 
     def test_all_four_and_a_recording_agree(self):
         self.need(READER, consumers.FOLDER / "itt_collector.so")
@@ -142,12 +161,13 @@ class Building(consumers.TestCase):
         source.mkdir()
         (source / "CMakeLists.txt").write_text(PARENT.format(lines))
         (source / "app.cpp").write_text(BOTH)
+        (source / "listening.c").write_text(LISTENER)
         [tracy] = [line for line in (support.BUILD / "CMakeCache.txt").read_text().splitlines() if line[:10] == "Tracy_DIR:"]
         self.configured = self.execute(support.CMAKE, "-S", source, "-B", source / "b", "-D" + tracy, flags, status=status)
         return source / "b"
 
-    def assert_one_capture(self, program):
-        self.offline(READER, program, backends="tracy")
+    def assert_one_capture(self, program, backends="tracy"):
+        self.offline(READER, program, backends=backends)
         self.assertEqual(Calls(self, "tracy").paths(), {"theirs", "theirs>ours", "theirs>ours>theirs again"})
 
     def test_both_kinds_of_macro_give_one_capture_after_install(self):
@@ -155,6 +175,8 @@ class Building(consumers.TestCase):
         self.execute(support.CMAKE, "--install", support.BUILD, "--prefix", self.dir / "first")
         prefix = (self.dir / "first").rename(self.dir / "moved")
         lines = """find_package(zoneline REQUIRED)
+                   add_executable(listening listening.c)
+                   target_link_libraries(listening PRIVATE zoneline::zoneline zoneline::tracy)
                    add_executable(loading app.cpp)
                    target_link_libraries(loading PRIVATE zoneline::zoneline Tracy::TracyClient)"""
         build = self.configure(lines, f"-DCMAKE_PREFIX_PATH={prefix}")
@@ -163,6 +185,29 @@ class Building(consumers.TestCase):
         for plugin in prefix.glob("lib*/zoneline/backend-tracy.so"):
             plugin.write_text("a linked bridge does not load this")
         self.assert_one_capture(build / "app")
+        self.assertIn(" 127.0.0.1:8086 ", self.offline(build / "listening", backends="tracy", env={"TRACY_NO_EXIT": None}).stdout)
+
+    def test_a_parents_own_target_with_a_default_backend(self):
+        """The target stands in for Tracy's source tree, with the packaged client behind it."""
+        lines = f"""add_library(TracyClient INTERFACE)
+                    target_link_libraries(TracyClient INTERFACE Tracy::TracyClient)
+                    target_compile_definitions(TracyClient INTERFACE TRACY_ENABLE PARENTS_CLIENT)
+                    add_subdirectory("{support.SOURCE}" zoneline EXCLUDE_FROM_ALL)"""
+        flags = ["-DZONELINE_BUILD_TOOLS=OFF", "-DZONELINE_BRIDGES=tracy", "-DZONELINE_DEFAULT_BACKENDS=tracy"]
+        build = self.configure(lines, flags, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", f"-DCMAKE_INSTALL_PREFIX={self.dir}")
+        self.assertRegex((build / "compile_commands.json").read_text(), r"-DPARENTS_CLIENT .*bridges/tracy\.c")
+        self.execute(support.CMAKE, "--build", build, "--parallel", 2)
+        self.assert_one_capture(build / "app", backends=None)
+        unbuilt = self.offline(READER, build / "app", backends="itt")
+        self.assertRegex(unbuilt.stderr, r"\Azoneline: the backend itt is off: .*built without it.*ittapi-static.*\n\Z")
+        self.assertEqual(Calls(self, "tracy").paths(), {"theirs", "theirs>theirs again"})
+
+    def test_none_of_tracys_names_is_defined(self):
+        self.need(READER)
+        libraries = [*support.LIB.glob("libzoneline*"), *consumers.PLUGINS.glob("*tracy*")]
+        names = self.execute("nm", "--defined-only", "--extern-only", "--demangle", "-j", libraries).stdout.split("\n")
+        self.assertIn("zl_tracy_backend", names)
+        self.assertEqual([name for name in names if name.lower().lstrip("_").startswith("tracy")], [])
 
     def test_a_parents_client_without_tracy_enable_is_an_error(self):
         lines = f"""set_target_properties(Tracy::TracyClient PROPERTIES INTERFACE_COMPILE_DEFINITIONS "")

@@ -3,6 +3,7 @@
  *     bridged every        each kind of annotation, used rightly
  *     bridged abuse        what Zoneline tolerates and other profilers do not
  *     bridged late LIST    starts these backends inside a zone, a range and a task
+ *     bridged overlap      zones that end out of order, as collected ones do
  *     bridged fork         a child that annotates and returns from main
  *     bridged reconnect    has a stand-in capture come and go while things are open
  *     bridged random SEED STEPS
@@ -181,6 +182,19 @@ static void late(const char *list) {
     ZL_END();
 }
 
+static void overlap(void) {
+    ZL_ZONE("around");
+    ZL_BEGIN("first");
+    ZL_BEGIN("same domain");
+    ZL_BEGIN_IN(disk, "other domain");
+    zl_end_outer(2);
+    ZL_ZONE("inside");
+    zl_past_frame(NULL, ZL_STR("past", 4), 3000000000, 1000000000);
+    zl_end_outer(2);
+    zl_end_outer(1);
+    zl_end_outer(2);
+}
+
 static int forked(void) {
     ZL_ZONE("parent");
     int status = 0;
@@ -227,8 +241,10 @@ static void random_step(unsigned choice, unsigned slot) {
     char name[] = {(char)('a' + slot), '\0'};
     if (choice < 4) {
         ZL_BEGIN_DYN(name);
-    } else if (choice < 8) {
+    } else if (choice < 7) {
         ZL_END();
+    } else if (choice == 7) {
+        zl_end_outer(slot / 2);
     } else if (choice == 8) {
         ZL_NEXT("next");
         ZL_TEXT(name);
@@ -273,6 +289,8 @@ int main(int argc, char **argv) {
         abuse();
     } else if (strcmp(mode, "late") == 0 && argc == 3) {
         late(argv[2]);
+    } else if (strcmp(mode, "overlap") == 0) {
+        overlap();
     } else if (strcmp(mode, "fork") == 0) {
         return forked();
     } else if (strcmp(mode, "reconnect") == 0) {
