@@ -25,6 +25,12 @@ static uint32_t hash_of(struct flow_id id) {
     return (uint32_t)(id.size ? XXH3_64bits(id.text, id.size) : XXH3_64bits(number, sizeof number));
 }
 
+struct flow_digest flow_id_digest(struct flow_id id) {
+    const uint64_t number[] = {id.high, id.low};
+    XXH128_hash_t hash = id.size ? XXH3_128bits_withSeed(id.text, id.size, 1) : XXH3_128bits(number, sizeof number);
+    return (struct flow_digest){hash.high64, hash.low64};
+}
+
 static bool are_equal(struct flow_id a, struct flow_id b) {
     return a.size == b.size && (a.size ? memcmp(a.text, b.text, a.size) == 0 : a.high == b.high && a.low == b.low);
 }

@@ -19,6 +19,13 @@ static inline struct flow_id flow_id_of(const struct trace_event *event) {
     return (struct flow_id){.high = event->operands[0], .low = event->operands[1]};
 }
 
+/* A hash so wide that it can stand for the id. */
+struct flow_digest {
+    uint64_t high, low;
+};
+
+struct flow_digest flow_id_digest(struct flow_id id);
+
 /* All zeros is an empty table. */
 struct flow_ids {
     ARRAY(struct stored_flow_id) stored;

@@ -1,9 +1,9 @@
 #include "cli/diff.h"
 
 #include "cli/inputs.h"
+#include "cli/paths.h"
 #include "cli/terminal.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 
 #define DISPLAY_THRESHOLD 0.05
@@ -64,27 +64,17 @@ static bool read_run(struct reading *reading, enum side side, const char *path) 
     return read;
 }
 
-static int is_trace_name(const struct dirent *entry) {
-    const char *extension = strrchr(entry->d_name, '.');
-    return *entry->d_name != '.' && extension && strcasecmp(extension, ".zlt") == 0;
-}
-
 static bool read_side(struct reading *reading, enum side side) {
-    const char *path = reading->invocation->operands[side];
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_trace_name, alphasort);
-    if (count < 0)
-        return read_run(reading, side, path);
-    bool read = count && count <= MAX_RUNS;
+    const char *const *path = &reading->invocation->operands[side];
+    path_list runs = {0};
+    struct error error;
+    bool read = paths_add(&runs, path, 1, &error) &&
+                (runs.count <= MAX_RUNS || error_set(&error, "%s: the folder has over %d runs", *path, MAX_RUNS));
     if (!read)
-        complain(count ? "%s: the folder has over %d runs" : "%s: the folder has no .zlt file", path, MAX_RUNS);
-    for (int i = 0; i < count; i++) {
-        char *file = memory_format("%s/%s", path, entries[i]->d_name);
-        read = read && read_run(reading, side, file);
-        free(file);
-        free(entries[i]);
-    }
-    free(entries);
+        complain("%s", error.message);
+    for (size_t i = 0; read && i < runs.count; i++)
+        read = read_run(reading, side, runs.items[i]);
+    paths_free(&runs);
     return read;
 }
 

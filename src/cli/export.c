@@ -2,6 +2,7 @@
 
 #include "analysis/health.h"
 #include "cli/choice.h"
+#include "cli/import.h"
 #include "cli/inputs.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
@@ -57,10 +58,10 @@ static void show_progress(void *context, uint64_t done, uint64_t total) {
     progress_show(done, total);
 }
 
-static bool write_file(exporter *write, const struct inputs *inputs, const struct invocation *invocation) {
+static bool write_file(exporter *write, const struct inputs *inputs) {
     struct output_file file;
     struct export_job job = {.filter = &inputs->filter, .file = &file};
-    bool whole = output_file_open(&file, output, invocation->operands, invocation->operand_count, &job.error);
+    bool whole = open_output_for(&file, output, inputs->trace, &job.error);
     if (whole && isatty(file.fd)) /* it would obey the control sequences in users' text */
         whole = error_set(&job.error, "an export is not written to a terminal: name a file, or use a pipe");
     if (whole) {
@@ -82,7 +83,7 @@ static int run(const struct invocation *invocation) {
     if (!write)
         return usage_error(invocation, "%s", error.message);
     struct inputs inputs;
-    bool whole = inputs_open(&inputs, invocation) && write_file(write, &inputs, invocation);
+    bool whole = inputs_open(&inputs, invocation) && write_file(write, &inputs);
     struct health health = {0};
     if (whole)
         health_add(&health, inputs.trace);

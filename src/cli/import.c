@@ -7,14 +7,18 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "analysis/clocks.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/paths.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "convert/chrome_import.h"
 #include "convert/output_file.h"
 #include "convert/scratch_file.h"
 #include "trace/layout.h"
+
+#define ALIGNING_MEMORY ((size_t)128 << 20)
 
 static const char *output;
 
@@ -48,7 +52,7 @@ static void allow_many_files(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-struct trace *open_traces(const char *const *paths, size_t count, struct error *error) {
+static struct trace *open_files(const char *const *paths, size_t count, struct error *error) {
     ARRAY(int) fds = {0};
     uint64_t notes[NOTE_COUNT] = {0};
     size_t imported = 0;
@@ -76,6 +80,36 @@ struct trace *open_traces(const char *const *paths, size_t count, struct error *
             close(fds.items[i]);
     free(fds.items);
     return trace;
+}
+
+static bool align_clocks(struct trace *trace, struct error *error) {
+    struct crossing_options options = {ALIGNING_MEMORY, scratch_file_open,
+                                       progress_begin("Aligning") ? progress_show : NULL};
+    bool ok = clocks_align(trace, &options, error);
+    progress_end();
+    return ok;
+}
+
+struct trace *open_traces(const char *const *paths, size_t count, struct error *error) {
+    path_list files = {0};
+    bool ok = paths_add(&files, paths, count, error);
+    struct trace *trace = ok ? open_files((const char *const *)files.items, files.count, error) : NULL;
+    if (trace)
+        trace->whole_job |= strcmp(files.items[0], paths[0]) != 0;
+    paths_free(&files);
+    if (!trace || align_clocks(trace, error))
+        return trace;
+    trace_close(trace);
+    return NULL;
+}
+
+bool open_output_for(struct output_file *file, const char *path, const struct trace *trace, struct error *error) {
+    ARRAY(const char *) inputs = {0};
+    for (size_t i = 0; i < trace->files.count; i++)
+        ARRAY_PUSH(inputs, trace->files.items[i].path);
+    bool ok = output_file_open(file, path, inputs.items, inputs.count, error);
+    free(inputs.items);
+    return ok;
 }
 
 static int run(const struct invocation *invocation) {

@@ -10,6 +10,7 @@ struct loader {
     struct source *source;
     struct error *error;
     uint32_t file;
+    uint64_t end; /* of the last whole block */
     struct column_codec codec;
     byte_array records, entries;
 };
@@ -35,6 +36,31 @@ static bool add_descriptions(struct loader *loader, uint64_t offset, struct curs
     struct cursor records = get_list(loader, &payload, cursor_left(&payload), &loader->records);
     const char *fault = descriptions_apply(loader->trace, records);
     return !fault || damaged(loader->error, offset, fault);
+}
+
+/* A part that is not the first block ends the file before it. */
+static bool add_part(struct loader *loader, uint64_t offset, struct cursor payload) {
+    struct trace *trace = loader->trace;
+    if (offset != FILE_HEADER_SIZE) {
+        uint32_t previous = loader->file++;
+        storage_add_file(trace, trace->files.items[previous].path);
+        trace->files.items[loader->file].version = trace->files.items[previous].version;
+        struct stored_file *stored = &trace->storage->files.items[previous];
+        stored[1].holder = stored->holder;
+        stored->end = offset;
+        trace->files.items[previous].size = offset - stored->begin;
+    }
+    trace->storage->files.items[loader->file].begin = offset + BLOCK_HEADER_SIZE + cursor_left(&payload);
+    return part_get(payload, &trace->files.items[loader->file]) ||
+           damaged(loader->error, offset, "a part's alignment is cut short or out of range");
+}
+
+static bool describes(uint32_t type) {
+    return type == BLOCK_DESCRIPTIONS || type == BLOCK_PART;
+}
+
+static bool add_described(struct loader *loader, uint32_t type, uint64_t offset, struct cursor payload) {
+    return (type == BLOCK_PART ? add_part : add_descriptions)(loader, offset, payload);
 }
 
 static bool add_events(struct loader *loader, uint64_t offset, uint32_t payload_size, struct cursor *summary) {
@@ -87,11 +113,11 @@ static bool walk(struct loader *loader) {
             break;
         if (!source_block(source, offset, header.type, &payload, loader->error))
             return end + 1 < source->size && only_zeros_from(source, end - 1);
-        if (header.type == BLOCK_DESCRIPTIONS && !add_descriptions(loader, offset, payload))
+        if (describes(header.type) && !add_described(loader, header.type, offset, payload))
             return false;
         if (header.type == BLOCK_EVENTS && !add_events(loader, offset, header.payload_size, &payload))
             return false;
-        offset = end;
+        offset = loader->end = end;
     }
     return true;
 }
@@ -110,12 +136,12 @@ static bool read_piece(struct loader *loader, uint64_t piece, uint64_t *offset) 
             get_sized(&entries);
         else if (!add_events(loader, *offset, size, &entries))
             return false;
-        if (type == BLOCK_DESCRIPTIONS) {
+        if (describes(type)) {
             if (!source_block(loader->source, *offset, type, &payload, loader->error))
                 return false;
             if (cursor_left(&payload) != size)
                 cursor_fail(&entries);
-            else if (!add_descriptions(loader, *offset, payload))
+            else if (!add_described(loader, type, *offset, payload))
                 return false;
         }
         *offset += BLOCK_HEADER_SIZE + size;
@@ -155,8 +181,14 @@ static uint64_t find_seal(struct source *source) {
 bool contents_load(struct trace *trace, struct source *source, struct error *error) {
     struct loader loader = {.trace = trace, .source = source, .error = error, .file = (uint32_t)trace->files.count - 1};
     uint64_t last_piece = find_seal(source);
-    trace->files.items[loader.file].truncated = !last_piece;
+    loader.end = last_piece;
+    trace->storage->files.items[loader.file].begin = FILE_HEADER_SIZE;
     bool ok = last_piece ? read_index(&loader, last_piece) : walk(&loader);
+    struct trace_file *last = &trace->files.items[loader.file];
+    struct stored_file *stored = &trace->storage->files.items[loader.file];
+    stored->end = loader.end;
+    last->truncated |= !last_piece;
+    last->size = source->size - (last->merged ? stored->begin : 0);
     column_codec_free(&loader.codec);
     free(loader.records.items);
     free(loader.entries.items);

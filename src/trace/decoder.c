@@ -1,9 +1,5 @@
 /* Turns an events block back into columns of events, and checks it on the way. */
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "trace/coding.h"
 #include "trace/column.h"
@@ -33,13 +29,13 @@ struct lanes {
 
 struct trace_decoder {
     const struct trace *trace;
-    struct source source;
-    uint32_t file; /* that the source reads */
-    int own_fd;
+    struct file_access access;
     struct column_codec codec;
     byte_array scratch[SCRATCH_COUNT], steps;
     /* Of the block in hand: */
     const struct trace_block *block;
+    int64_t first_time, last_time; /* as it is decoded: shifted already, or still to be mapped */
+    bool messages_only;
     struct cursor payload;
     struct op_table table;
     const uint8_t *codes;
@@ -49,20 +45,17 @@ struct trace_decoder {
 struct trace_decoder *trace_decoder_create(const struct trace *trace) {
     struct trace_decoder *decoder = memory_zeroed(1, sizeof *decoder);
     decoder->trace = trace;
-    decoder->file = UINT32_MAX;
-    decoder->own_fd = -1;
+    decoder->access = FILE_ACCESS_NONE;
     return decoder;
 }
 
 void trace_decoder_destroy(struct trace_decoder *decoder) {
     if (!decoder)
         return;
-    if (decoder->own_fd >= 0)
-        close(decoder->own_fd);
+    file_access_end(&decoder->access);
     column_codec_free(&decoder->codec);
     for (unsigned i = 0; i < SCRATCH_COUNT; i++)
         free(decoder->scratch[i].items);
-    free(decoder->source.buffer.items);
     free(decoder->steps.items);
     op_table_free(&decoder->table);
     free(decoder);
@@ -74,44 +67,30 @@ void trace_decoded_free(struct trace_decoded *decoded) {
     *decoded = (struct trace_decoded){0};
 }
 
-static bool select_file(struct trace_decoder *decoder, uint32_t file, struct error *error) {
-    if (decoder->file == file)
-        return true;
-    const struct stored_file *stored = &decoder->trace->storage->files.items[file];
-    decoder->file = UINT32_MAX;
-    if (stored->fd < 0) {
-        struct stat status;
-        if (decoder->own_fd >= 0)
-            close(decoder->own_fd);
-        decoder->own_fd = open(decoder->trace->files.items[file].path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-        if (decoder->own_fd < 0 || fstat(decoder->own_fd, &status) != 0)
-            return error_set(error, "%s", strerror(errno));
-        if (status.st_dev != stored->device || status.st_ino != stored->inode)
-            return error_set(error, "the file has been replaced since it was opened");
-    }
-    decoder->file = file;
-    decoder->source.fd = stored->fd < 0 ? decoder->own_fd : stored->fd;
-    decoder->source.size = decoder->trace->files.items[file].size;
-    decoder->source.buffer.count = 0;
-    return true;
-}
-
 static struct cursor get_column(struct trace_decoder *decoder, size_t limit, unsigned scratch) {
     return column_get(&decoder->codec, &decoder->payload, limit, &decoder->scratch[scratch]);
 }
 
 static uint32_t trace_site_of(const struct trace_decoder *decoder, uint64_t site) {
-    return storage_site(decoder->trace->storage, decoder->file, site);
+    return storage_site(decoder->trace->storage, decoder->block->file, site);
+}
+
+static const time_map *map_of(const struct trace_decoder *decoder) {
+    return &decoder->trace->files.items[decoder->block->file].alignment.map;
 }
 
 static bool matches_index(struct trace_decoder *decoder) {
     const struct trace_block *listed = decoder->block;
     const struct trace_storage *storage = decoder->trace->storage;
-    int64_t shift = storage->files.items[listed->file].shift;
+    const time_map *map = map_of(decoder);
     struct trace_block own;
-    return cursor_left(&decoder->payload) + BLOCK_HEADER_SIZE == listed->size && summary_get(&decoder->payload, &own) &&
-           map_get(&storage->tracks, listed->file, own.track) == listed->track &&
-           own.first_time == listed->first_time - shift && own.last_time == listed->last_time - shift &&
+    if (cursor_left(&decoder->payload) + BLOCK_HEADER_SIZE != listed->size || !summary_get(&decoder->payload, &own))
+        return false;
+    decoder->first_time = (map->count > 1 ? &own : listed)->first_time;
+    decoder->last_time = (map->count > 1 ? &own : listed)->last_time;
+    return map_get(&storage->tracks, listed->file, own.track) == listed->track &&
+           time_map_apply(map, own.first_time) == listed->first_time &&
+           time_map_apply(map, own.last_time) == listed->last_time &&
            own.event_count == listed->event_count && own.lost_events == listed->lost_events &&
            own.stalled_ns == listed->stalled_ns;
 }
@@ -123,7 +102,7 @@ static bool decode_stack(struct trace_decoder *decoder, struct trace_decoded *de
         return false;
     ARRAY_RESERVE(decoded->stack, depth);
     decoded->stack.count = depth;
-    int64_t time = decoder->block->first_time;
+    int64_t time = decoder->first_time;
     while (depth--) {
         time -= (int64_t)get_at_most(&in, (uint64_t)(time + TRACE_TIME_LIMIT));
         uint64_t task = get_varint(&in);
@@ -211,7 +190,7 @@ static inline __attribute__((always_inline)) bool expand(struct trace_decoder *d
     size_t count = events->ops.count, table_size = decoder->table.ops.count;
     struct upper_tiers code_tiers = decoder->code_tiers;
     uint32_t *ops = events->ops.items, history = 0;
-    int64_t *times = events->times.items, now = decoder->block->first_time, last = decoder->block->last_time;
+    int64_t *times = events->times.items, now = decoder->first_time, last = decoder->last_time;
     for (size_t i = 0; i < count; i++) {
         uint8_t code = codes[i];
         uint64_t index = tiered_number(code, &code_tiers, INT64_MAX);
@@ -289,6 +268,21 @@ static void drop_unknown_kinds(struct trace_events *events) {
     events->ops.count = events->times.count = kept;
 }
 
+static bool has_messages(const struct op_table *table) {
+    for (size_t i = 0; i < table->ops.count; i++)
+        if (table->ops.items[i].op == EVENT_SEND || table->ops.items[i].op == EVENT_RECEIVE)
+            return true;
+    return false;
+}
+
+static void map_times(const time_map *map, struct trace_decoded *decoded) {
+    time_map_apply_all(map, decoded->events.times.items, decoded->events.times.count);
+    for (size_t i = 0; i < decoded->stack.count; i++) {
+        int64_t start = time_map_apply(map, decoded->stack.items[i].start);
+        decoded->stack.items[i].start = start < -TRACE_TIME_LIMIT ? -TRACE_TIME_LIMIT : start;
+    }
+}
+
 /* Returns what is wrong with the block, or null. */
 static const char *decode_payload(struct trace_decoder *decoder, struct trace_decoded *decoded) {
     if (!matches_index(decoder))
@@ -299,6 +293,8 @@ static const char *decode_payload(struct trace_decoder *decoder, struct trace_de
         return NULL;
     if (!decode_table(decoder))
         return "a block's table of ops is inconsistent or names an unknown site";
+    if (decoder->messages_only && !has_messages(&decoder->table))
+        return NULL;
     if (!decode_ops_and_times(decoder, &decoded->events))
         return "a block's ops or times are inconsistent";
     if (!decode_operands(decoder, &decoded->events))
@@ -310,11 +306,13 @@ static const char *decode_payload(struct trace_decoder *decoder, struct trace_de
 
 static bool decode_block(struct trace_decoder *decoder, struct trace_decoded *decoded, struct error *error) {
     const struct trace_block *block = decoder->block;
-    decoder->source.read_ahead = block->size > SMALL_BLOCK_READ ? block->size : SMALL_BLOCK_READ;
-    if (!select_file(decoder, block->file, error) ||
-        !source_block(&decoder->source, block->offset, BLOCK_EVENTS, &decoder->payload, error))
+    decoder->access.source.read_ahead = block->size > SMALL_BLOCK_READ ? block->size : SMALL_BLOCK_READ;
+    if (!file_access_select(&decoder->access, decoder->trace, block->file, error) ||
+        !source_block(&decoder->access.source, block->offset, BLOCK_EVENTS, &decoder->payload, error))
         return false;
     const char *fault = decode_payload(decoder, decoded);
+    if (!fault && map_of(decoder)->count > 1)
+        map_times(map_of(decoder), decoded);
     return !fault || damaged(error, block->offset, fault);
 }
 
@@ -322,5 +320,13 @@ bool trace_decode(struct trace_decoder *decoder, size_t block, struct trace_deco
     decoder->block = &decoder->trace->blocks.items[block];
     trace_events_clear(&decoded->events);
     return decode_block(decoder, decoded, error) ||
-           error_prefix(error, "%s", decoder->trace->files.items[decoder->block->file].path);
+           blame_file(&decoder->trace->files.items[decoder->block->file], error);
+}
+
+bool trace_decode_for_messages(struct trace_decoder *decoder, size_t block, struct trace_decoded *decoded,
+                               struct error *error) {
+    decoder->messages_only = true;
+    bool ok = trace_decode(decoder, block, decoded, error);
+    decoder->messages_only = false;
+    return ok;
 }

@@ -78,6 +78,7 @@ static void read_run(struct trace *trace, uint32_t file, struct cursor *in) {
     run->clock = get_string(trace, in);
     run->command = get_string(trace, in);
     run->snapshot_reason = get_string(trace, in);
+    run->boot = cursor_left(in) ? get_string(trace, in) : "";
     trace->storage->files.items[file].has_run = true;
 }
 
@@ -122,6 +123,8 @@ static void read_process(struct trace *trace, uint32_t file, struct cursor *in) 
     process->inherited_open = flags & PROCESS_INHERITED_OPEN;
     process->name = get_string(trace, in);
     process->command = get_string(trace, in);
+    process->host = flags & PROCESS_HAS_HOST ? get_string(trace, in) : NULL;
+    process->rank = flags & PROCESS_HAS_HOST ? (int32_t)get_signed(in) : -1;
 }
 
 /* This and the next return whether the record's process has been described. */

@@ -23,6 +23,7 @@ struct trace_run {
     uint64_t damaged_streams;      /* threads whose shared memory the program overwrote */
     int32_t rank;                  /* -1 for none */
     const char *host, *clock, *command;
+    const char *boot;            /* with the host, equal for recordings that read one CLOCK_MONOTONIC; may be empty */
     const char *snapshot_reason; /* why a flight recorder saved this file */
 };
 
@@ -57,6 +58,9 @@ struct trace_process {
     /* Zones, ranges and tasks may have been open by then, so their ends are no mistake either. */
     bool inherited_open;
     const char *name, *command;
+    /* A reader always gives both. A writer leaves `host` null, and the run's apply. */
+    const char *host;
+    int32_t rank; /* -1 for none */
 };
 
 /* One thread's events. The writer's samples of a process have a track whose tid is 0. */

@@ -116,6 +116,7 @@ void trace_output_run(struct trace_output *output, const struct trace_run *run) 
     put_string(record, run->clock);
     put_string(record, run->command);
     put_string(record, run->snapshot_reason);
+    put_string(record, run->boot);
     end_record(output, RECORD_RUN);
 }
 
@@ -142,9 +143,14 @@ void trace_output_process(struct trace_output *output, uint32_t id, const struct
     put_signed(record, process->status);
     put_varint(record, process->sample_rate);
     put_varint(record, (process->joined_late ? PROCESS_JOINED_LATE : 0) |
-                           (process->inherited_open ? PROCESS_INHERITED_OPEN : 0));
+                           (process->inherited_open ? PROCESS_INHERITED_OPEN : 0) |
+ (process->host ? PROCESS_HAS_HOST : 0));
     put_string(record, process->name);
     put_string(record, process->command);
+    if (process->host) {
+        put_string(record, process->host);
+        put_signed(record, process->rank);
+    }
     end_record(output, RECORD_PROCESS);
 }
 
@@ -172,7 +178,8 @@ struct trace_output *trace_output_create(int fd, const struct trace_run *run) {
     store_u32(version, FILE_VERSION);
     put_bytes(&output->unwritten, FILE_MAGIC, FILE_MAGIC_SIZE);
     put_bytes(&output->unwritten, version, sizeof version);
-    trace_output_run(output, run);
+    if (run)
+        trace_output_run(output, run);
     return output;
 }
 

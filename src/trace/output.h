@@ -7,7 +7,8 @@
 
 struct trace_output;
 
-/* `fd` is an empty file, and stays the caller's. While a file is being written, its writer holds an exclusive flock. */
+/* `fd` is an empty file, and stays the caller's. While a file is being written, its writer holds an exclusive flock.
+ * `run` is null for a merged file, whose parts bring their own. */
 struct trace_output *trace_output_create(int fd, const struct trace_run *run);
 void trace_output_destroy(struct trace_output *output);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -68,15 +69,49 @@ static bool load_file(struct trace *trace, int given_fd, int64_t *patience, stru
                                                         : "not a regular file; save the trace to one first");
     stored->device = status.st_dev;
     stored->inode = status.st_ino;
-    file->size = (uint64_t)status.st_size;
-    struct source source = {.fd = stored->fd, .size = file->size, .read_ahead = 4096};
+    stored->size = (uint64_t)status.st_size;
+    struct source source = {.fd = stored->fd, .size = stored->size, .read_ahead = 4096};
+    uint32_t holder = stored->holder;
     bool ok = read_header(&source, file, error) && contents_load(trace, &source, error);
     free(source.buffer.items);
-    if (trace->files.count > FILES_KEPT_OPEN && given_fd < 0) {
-        close(stored->fd);
-        stored->fd = -1;
+    if (holder >= FILES_KEPT_OPEN && given_fd < 0) {
+        close(source.fd);
+        trace->storage->files.items[holder].fd = -1;
     }
     return ok;
+}
+
+struct file_label trace_file_label(const struct trace_file *file) {
+    struct file_label label;
+    char rank[32] = "";
+    if (file->run.rank >= 0)
+        snprintf(rank, sizeof rank, " (rank %d)", file->run.rank);
+    if (file->merged)
+        snprintf(label.text, sizeof label.text, "%.170s in %.170s%s", file->source, file->path, rank);
+    else
+        snprintf(label.text, sizeof label.text, "%.360s%s", file->path, rank);
+    return label;
+}
+
+bool blame_file(const struct trace_file *file, struct error *error) {
+    return error_prefix(error, "%s", trace_file_label(file).text);
+}
+
+void storage_add_file(struct trace *trace, const char *path) {
+    struct trace_run blank = {.rank = -1, .host = "", .clock = "", .command = "", .boot = "", .snapshot_reason = ""};
+    ARRAY_PUSH(trace->storage->files, (struct stored_file){.holder = (uint32_t)trace->files.count, .fd = -1});
+    ARRAY_PUSH(trace->files, (struct trace_file){
+                                 .path = memory_format("%s", path), .source = memory_format("%s", path), .run = blank});
+}
+
+static bool is_new(const struct trace *trace, uint32_t file, struct map *fingerprints, struct error *error) {
+    const struct stored_file *stored = &trace->storage->files.items[file];
+    uint32_t twin = stored->has_run ? map_put(fingerprints, 0, stored->fingerprint, file) : MAP_NONE;
+    if (twin == MAP_NONE)
+        return true;
+    error_set(error, "the same recording as %s, which would be counted twice",
+              trace_file_label(&trace->files.items[twin]).text);
+    return blame_file(&trace->files.items[file], error);
 }
 
 static bool load_files(struct trace *trace, const char *const *paths, const int *fds, size_t count,
@@ -85,94 +120,15 @@ static bool load_files(struct trace *trace, const char *const *paths, const int 
     struct map fingerprints = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        struct trace_run blank = {.rank = -1, .host = "", .clock = "", .command = "", .snapshot_reason = ""};
-        ARRAY_PUSH(trace->files, (struct trace_file){.path = memory_format("%s", paths[i]), .run = blank});
-        ARRAY_PUSH(trace->storage->files, (struct stored_file){.fd = -1});
-        ok = load_file(trace, fds ? fds[i] : -1, &patience, error);
-        const struct stored_file *stored = &trace->storage->files.items[i];
-        uint32_t twin = ok && stored->has_run ? map_put(&fingerprints, 0, stored->fingerprint, (uint32_t)i) : MAP_NONE;
-        if (twin != MAP_NONE)
-            ok = error_set(error, "the same recording as %s, which would be counted twice", paths[twin]);
-        if (!ok)
-            error_prefix(error, "%s", paths[i]);
+        uint32_t file = (uint32_t)trace->files.count;
+        storage_add_file(trace, paths[i]);
+        ok = load_file(trace, fds ? fds[i] : -1, &patience, error) ||
+             blame_file(&trace->files.items[trace->files.count - 1], error);
+        for (; ok && file < trace->files.count; file++)
+            ok = is_new(trace, file, &fingerprints, error);
     }
     map_free(&fingerprints);
     return ok;
-}
-
-static bool shift_times(const struct trace *trace, uint32_t file, int64_t *first, int64_t *last, struct error *error) {
-    int64_t shift = trace->storage->files.items[file].shift;
-    if (*first > TRACE_TIME_LIMIT - shift || *last > TRACE_TIME_LIMIT - shift)
-        return error_set(error, "%s: its clock is too far from those of the other files",
-                         trace->files.items[file].path);
-    *first += shift;
-    *last += shift;
-    return true;
-}
-
-static void include_times(struct trace_run *run, int64_t first, int64_t last) {
-    run->start = first < run->start ? first : run->start;
-    run->end = last > run->end ? last : run->end;
-}
-
-/* Moves every time to the clock of the file that began first, and widens each run to what it holds. */
-static bool align_files(struct trace *trace, struct error *error) {
-    int64_t origin = TRACE_TIME_LIMIT;
-    for (size_t i = 0; i < trace->files.count; i++)
-        if (trace->storage->files.items[i].has_run && trace->files.items[i].run.wall_origin < origin)
-            origin = trace->files.items[i].run.wall_origin;
-    for (uint32_t i = 0; i < trace->files.count; i++) {
-        struct trace_run *run = &trace->files.items[i].run;
-        trace->storage->files.items[i].shift = trace->storage->files.items[i].has_run ? run->wall_origin - origin : 0;
-        if (!shift_times(trace, i, &run->start, &run->end, error))
-            return false;
-        include_times(run, run->start, run->start);
-    }
-    for (size_t i = 0; i < trace->processes.count; i++) {
-        struct trace_process *process = &trace->processes.items[i];
-        struct trace_run *run = &trace->files.items[trace->process_files.items[i]].run;
-        if (!shift_times(trace, trace->process_files.items[i], &process->start, &process->end, error))
-            return false;
-        if (process->ending != TRACE_STILL_RUNNING)
-            include_times(run, run->start, process->end);
-    }
-    for (size_t i = 0; i < trace->blocks.count; i++) {
-        struct trace_block *block = &trace->blocks.items[i];
-        if (!shift_times(trace, block->file, &block->first_time, &block->last_time, error))
-            return false;
-        include_times(&trace->files.items[block->file].run, block->first_time, block->last_time);
-    }
-    return true;
-}
-
-static void add_up(struct trace *trace) {
-    struct trace_run whole = trace->files.items[0].run;
-    for (size_t i = 0; i < trace->files.count; i++) {
-        const struct trace_file *file = &trace->files.items[i];
-        include_times(&whole, file->run.start, file->run.end);
-        trace->lost_events = add_saturating(trace->lost_events, file->run.lost_events);
-        trace->truncated |= file->truncated;
-    }
-    trace->start = whole.start;
-    trace->end = whole.end;
-    trace->sample_rate = 1;
-    for (size_t i = 0; i < trace->processes.count; i++)
-        if (trace->processes.items[i].sample_rate > trace->sample_rate)
-            trace->sample_rate = trace->processes.items[i].sample_rate;
-    for (size_t i = 0; i < trace->blocks.count; i++) {
-        trace->event_count += trace->blocks.items[i].event_count;
-        trace->lost_events = add_saturating(trace->lost_events, trace->blocks.items[i].lost_events);
-        trace->stalled_ns = add_saturating(trace->stalled_ns, trace->blocks.items[i].stalled_ns);
-    }
-}
-
-static int compare_blocks(const void *left, const void *right) {
-    const struct trace_block *a = left, *b = right;
-    if (a->first_time != b->first_time)
-        return a->first_time < b->first_time ? -1 : 1;
-    if (a->file != b->file)
-        return a->file < b->file ? -1 : 1;
-    return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
 struct trace *trace_open(const char *const *paths, size_t count, struct error *error) {
@@ -187,13 +143,10 @@ struct trace *trace_open_through(const char *const *paths, const int *fds, size_
     struct trace *trace = memory_zeroed(1, sizeof *trace);
     trace->storage = memory_zeroed(1, sizeof *trace->storage);
     descriptions_start(trace);
-    if (!load_files(trace, paths, fds, count, error) || !align_files(trace, error)) {
+    if (!load_files(trace, paths, fds, count, error) || !placing_finish(trace, count == 1, error)) {
         trace_close(trace);
         return NULL;
     }
-    add_up(trace);
-    if (trace->blocks.count)
-        qsort(trace->blocks.items, trace->blocks.count, sizeof *trace->blocks.items, compare_blocks);
     return trace;
 }
 
@@ -203,6 +156,8 @@ void trace_close(struct trace *trace) {
     struct trace_storage *storage = trace->storage;
     for (size_t i = 0; i < trace->files.count; i++) {
         free((char *)trace->files.items[i].path);
+        free((char *)trace->files.items[i].source);
+        free(trace->files.items[i].alignment.map.items);
         free(storage->files.items[i].sites.items);
         if (storage->files.items[i].fd >= 0)
             close(storage->files.items[i].fd);
@@ -223,6 +178,8 @@ void trace_close(struct trace *trace) {
     free(trace->names.items);
     free(trace->processes.items);
     free(trace->process_files.items);
+    free(trace->process_hosts.items);
+    free(trace->process_ranks.items);
     free(trace->tracks.items);
     free(trace->track_executors.items);
     free(trace->infos.items);

@@ -95,6 +95,7 @@ static void begin_run(struct writer *writer, struct destination destination) {
                             .monotonic_origin = writer->drain.timebase.origin,
                             .rank = destination_rank(),
                             .host = os_host_name(),
+                            .boot = os_boot_name(),
                             .clock = settings->clock == OS_CLOCK_MONOTONIC ? "monotonic" : "counter",
                             .command = writer->plan.command,
                             .snapshot_reason = ""};

@@ -49,6 +49,24 @@ const char *os_host_name(void) {
     return system.nodename;
 }
 
+const char *os_boot_name(void) {
+    static char name[128];
+    char boot[40] = "", seconds[24] = "0", nanoseconds[24] = "0";
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    if (!file)
+        return "";
+    bool known = fscanf(file, "%39s", boot) == 1;
+    fclose(file);
+    /* A time namespace shifts CLOCK_MONOTONIC. */
+    file = fopen("/proc/self/timens_offsets", "re");
+    if (file) {
+        known &= fscanf(file, "%*s %23s %23s", seconds, nanoseconds) == 2;
+        fclose(file);
+    }
+    snprintf(name, sizeof name, "%s %s %s", boot, seconds, nanoseconds);
+    return known ? name : "";
+}
+
 unsigned os_core_count(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;

@@ -13,6 +13,8 @@ uint64_t os_counter(void);
 int64_t os_wall_clock(void);
 uint64_t os_random(void);
 const char *os_host_name(void);
+/* On one host, equal for processes that read the same CLOCK_MONOTONIC. Empty if unknown. */
+const char *os_boot_name(void);
 unsigned os_core_count(void);
 
 /* segments.c */

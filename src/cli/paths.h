@@ -1,0 +1,14 @@
+/* The files that operands stand for. */
+#ifndef ZONELINE_CLI_PATHS_H
+#define ZONELINE_CLI_PATHS_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+typedef ARRAY(char *) path_list;
+
+/* A folder stands for its .zlt files, with numbers in their names in rising order, and must have one. */
+bool paths_add(path_list *list, const char *const *operands, size_t count, struct error *error);
+void paths_free(path_list *list);
+
+#endif
