@@ -91,7 +91,8 @@ static double least_lead(const struct search *search, const struct clock_link *l
         struct sighting seen = sight(search, link->hull.items[i], from_receiver);
         least = fmin(least, extend((struct interval){seen.lead, seen.lead}, drift, time - seen.time).high);
         if (previous.time < time && time < seen.time)
-            least = fmin(least, seen.lead + (previous.lead - seen.lead) * (seen.time - time) / (seen.time - previous.time));
+            least =
+                fmin(least, seen.lead + (previous.lead - seen.lead) * (seen.time - time) / (seen.time - previous.time));
         previous = seen;
     }
     return least;

@@ -79,8 +79,9 @@ static int64_t room_of(const struct clock_graph *graph, struct crossing mapped) 
 static void limit_within(void *context, struct crossing crossing) {
     struct choice *choice = context;
     if (clocks_are_joined(choice->graph, crossing.from, crossing.to))
-        shift_limits_add(&choice->limits, (struct shift_limit){crossing.from, crossing.to,
-                                                               room_of(choice->graph, on_maps(choice->graph, crossing))});
+        shift_limits_add(
+            &choice->limits,
+            (struct shift_limit){crossing.from, crossing.to, room_of(choice->graph, on_maps(choice->graph, crossing))});
 }
 
 static void limit_between(void *context, struct crossing crossing) {
@@ -138,7 +139,8 @@ static void limit_at_knots(void *context, struct crossing crossing) {
     }
 }
 
-/* Adds the knot at that time of the clock's line, if it is near enough to matter. Returns false if it bends too much. */
+/* Adds the knot at that time of the clock's line, if it is near enough to matter. Returns false if it bends too much.
+ */
 static bool add_knot(const struct clock *clock, time_map *map, int64_t time, int64_t step, int64_t shift) {
     int64_t first = time_map_apply(&clock->map, clock->start), last = time_map_apply(&clock->map, clock->end);
     if (add_times(time, step) < first || add_times(time, -step) > last)

@@ -125,7 +125,8 @@ static void count_early(void *context, struct crossing crossing) {
 
 static double error_at(const struct clock_graph *graph, const struct clock *clock, int64_t time) {
     const struct time_knot *reference = graph->clocks.items[clock->reference].map.items;
-    double chosen = (double)((__int128_t)time_map_apply(&clock->map, time) - time - reference->aligned + reference->own);
+    double chosen =
+        (double)((__int128_t)time_map_apply(&clock->map, time) - time - reference->aligned + reference->own);
     struct interval lead = clock_lead(clock, (double)time);
     return fmax(chosen - lead.low, lead.high - chosen);
 }

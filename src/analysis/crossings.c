@@ -1,4 +1,5 @@
-/* Sends and receives are dealt into bins by the hash of their id, so that each bin can be paired alone, in the cache. */
+/* Sends and receives are dealt into bins by the hash of their id, so that each bin can be paired alone, in the cache.
+ */
 #include "analysis/crossings.h"
 
 #include <errno.h>
@@ -87,7 +88,8 @@ static void add_end(struct scanner *scanner, const struct trace_event *event, ui
     struct page *page = &scanner->pages[bin];
     if (!page->ends)
         page->ends = memory_resize(NULL, PAGE_ENDS, sizeof *page->ends);
-    page->ends[page->count++] = (struct message_end){digest.low, event->time, file, event->kind == EVENT_RECEIVE};
+    page->ends[page->count++] =
+        (struct message_end){digest.low, event->time, file & INT32_MAX, event->kind == EVENT_RECEIVE};
     if (page->count == PAGE_ENDS)
         hand_in(scanner->crossings, bin, page);
 }

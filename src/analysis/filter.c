@@ -18,7 +18,7 @@ void filter_free(struct filter *filter) {
 }
 
 static size_t candidate_count(const struct trace *trace, enum filter_field field) {
-    if (field == FILTER_PROCESS)
+    if (field == FILTER_PROCESS || field == FILTER_HOST || field == FILTER_RANK)
         return trace->processes.count;
     return field == FILTER_THREAD ? trace->tracks.count : trace->names.count;
 }
@@ -31,6 +31,10 @@ static const char *candidate_name(const struct trace *trace, enum filter_field f
         return trace->names.items[id].domain;
     case FILTER_PROCESS:
         return trace->processes.items[id].name;
+    case FILTER_HOST:
+        return trace->processes.items[id].host;
+    case FILTER_RANK:
+        return "";
     default:
         return trace->tracks.items[id].name;
     }
@@ -41,7 +45,15 @@ static bool is_number(const char *pattern, int64_t number) {
     return strtoll(pattern, &end, 10) == number && end != pattern && !*end;
 }
 
+static bool has_rank(const char *pattern, int32_t rank) {
+    char *end;
+    long long first = strtoll(pattern, &end, 10), last = *end == '-' ? strtoll(end + 1, &end, 10) : first;
+    return end != pattern && !*end && rank >= 0 && first <= rank && rank <= last;
+}
+
 static bool is_exactly(const struct trace *trace, enum filter_field field, size_t id, const char *pattern) {
+    if (field == FILTER_RANK)
+        return has_rank(pattern, trace->processes.items[id].rank);
     const char *name = candidate_name(trace, field, id);
     return strcmp(name, pattern) == 0 || (field == FILTER_DOMAIN && !*name && strcmp(pattern, "default") == 0) ||
            (field == FILTER_PROCESS && is_number(pattern, trace->processes.items[id].pid)) ||
@@ -70,7 +82,7 @@ bool filter_add(struct filter *filter, enum filter_field field, const char *patt
     for (size_t id = 0; id < count; id++)
         if (is_exactly(filter->trace, field, id, clean))
             found = filter->chosen[field][id] = true;
-    if (!found && strpbrk(clean, "*?[\\"))
+    if (!found && field != FILTER_RANK && strpbrk(clean, "*?[\\"))
         found = add_glob(filter, field, clean);
     free(clean);
     return found;
@@ -78,7 +90,7 @@ bool filter_add(struct filter *filter, enum filter_field field, const char *patt
 
 const char *filter_suggest(const struct trace *trace, enum filter_field field, const char *pattern) {
     struct suggestion suggestion = {.typed = pattern};
-    for (size_t id = 0, count = candidate_count(trace, field); id < count; id++)
+    for (size_t id = 0, count = candidate_count(trace, field); id < count && field != FILTER_RANK; id++)
         suggestion_offer(&suggestion, candidate_name(trace, field, id));
     return suggestion.best;
 }

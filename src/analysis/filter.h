@@ -9,6 +9,8 @@ enum filter_field {
     FILTER_DOMAIN,  /* `default` stands for the unnamed one */
     FILTER_PROCESS, /* name or pid */
     FILTER_THREAD,  /* name or tid */
+    FILTER_HOST,
+    FILTER_RANK, /* a number, or two with a hyphen between them */
     FILTER_FIELDS
 };
 
@@ -16,7 +18,7 @@ enum filter_field {
 struct filter {
     const struct trace *trace;
     struct time_window window;
-    bool *chosen[FILTER_FIELDS]; /* by name, name, process and track; null while all are */
+    bool *chosen[FILTER_FIELDS]; /* by name, name, process, track, process and process; null while all are */
 };
 
 /* Passes everything. */
@@ -30,8 +32,15 @@ bool filter_add(struct filter *filter, enum filter_field field, const char *patt
 /* The trace's name that is nearest to a pattern, or null. */
 const char *filter_suggest(const struct trace *trace, enum filter_field field, const char *pattern);
 
-static inline bool filter_passes(const struct filter *filter, enum filter_field field, uint32_t id) {
+static inline bool filter_field_passes(const struct filter *filter, enum filter_field field, uint32_t id) {
     return !filter->chosen[field] || filter->chosen[field][id];
+}
+
+/* A process must also have a chosen host and rank. */
+static inline bool filter_passes(const struct filter *filter, enum filter_field field, uint32_t id) {
+    return filter_field_passes(filter, field, id) &&
+           (field != FILTER_PROCESS ||
+            (filter_field_passes(filter, FILTER_HOST, id) && filter_field_passes(filter, FILTER_RANK, id)));
 }
 
 static inline bool filter_site(const struct filter *filter, uint32_t site) {

@@ -28,9 +28,11 @@ static void add_notices(struct findings *findings, enum reason reason, const str
 
 void findings_add_losses(struct findings *findings, const struct health *health) {
     struct health cut = {.truncated_files = health->truncated_files,
+                         .first_truncated = health->first_truncated,
                          .first_truncated_grows = health->first_truncated_grows};
-    memcpy(cut.first_truncated, health->first_truncated, sizeof cut.first_truncated);
     add_notices(findings, REASON_TRUNCATED, &cut);
+    add_notices(findings, REASON_MISSING_RANKS,
+                &(struct health){.ranks = {.size = health->ranks.size, .missing = health->ranks.missing}});
     add_notices(findings, REASON_LOST_EVENTS,
                 &(struct health){.lost_events = health->lost_events,
                                  .damaged_streams = health->damaged_streams,

@@ -24,6 +24,7 @@
     X(MISTAKES, "mistakes")               \
     X(PARTIAL_TRACE, "partial_trace")     \
     X(TRUNCATED, "truncated")             \
+    X(MISSING_RANKS, "missing_ranks")     \
     X(LOST_EVENTS, "lost_events")         \
     X(STALE, "stale")                     \
     X(NO_ANNOTATIONS, "no_annotations")   \

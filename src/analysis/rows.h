@@ -12,7 +12,7 @@ extern const char *const row_kind_names[ROW_KINDS + 1];
 
 /* All zeros gives one row for each kind, domain and name. */
 struct grouping {
-    enum { PLACE_ANYWHERE, PLACE_PROCESS, PLACE_THREAD } place;
+    enum { PLACE_ANYWHERE, PLACE_HOST, PLACE_RANK, PLACE_PROCESS, PLACE_THREAD } place;
     bool by_source;
     unsigned kinds; /* a bit for each enum row_kind to keep; 0 keeps all */
 };
@@ -35,7 +35,12 @@ static inline uint32_t grouping_label(const struct grouping *grouping, const str
 static inline uint32_t grouping_place(const struct grouping *grouping, const struct trace *trace, uint32_t track) {
     if (grouping->place == PLACE_ANYWHERE)
         return 0;
-    return grouping->place == PLACE_THREAD ? track : trace->tracks.items[track].process;
+    if (grouping->place == PLACE_THREAD)
+        return track;
+    uint32_t process = trace->tracks.items[track].process;
+    if (grouping->place == PLACE_PROCESS)
+        return process;
+    return grouping->place == PLACE_RANK ? trace->process_ranks.items[process] : trace->process_hosts.items[process];
 }
 
 #define NO_ROW MAP_NONE

@@ -21,8 +21,9 @@ struct shift_limits {
 void shift_limits_add(struct shift_limits *limits, struct shift_limit limit);
 void shift_limits_free(struct shift_limits *limits);
 
-/* Both change the `count` shifts by little, until they meet the limits with `slack` added to each. The first only raises
- * them; the second also lowers. If the limits contradict each other they return false, and leave the shifts useless. */
+/* Both change the `count` shifts by little, until they meet the limits with `slack` added to each. The first only
+ * raises them; the second also lowers. If the limits contradict each other they return false, and leave the shifts
+ * useless. */
 bool shifts_raise(const struct shift_limits *limits, int64_t slack, int64_t *shifts, size_t count);
 bool shifts_settle(const struct shift_limits *limits, int64_t slack, int64_t *shifts, size_t count);
 

@@ -73,7 +73,8 @@ static bool read_traces(struct check *check, const char *const *paths, size_t co
         return false;
     }
     for (size_t i = 0; i < check->trace->files.count; i++)
-        check_age(check, trace_file_label(&check->trace->files.items[i]).text, recording_time(&check->trace->files.items[i]));
+        check_age(check, trace_file_label(&check->trace->files.items[i]).text,
+                  recording_time(&check->trace->files.items[i]));
     if (!check->command.words)
         findings_add_endings(&check->findings, check->trace);
     health_add(&check->health, check->trace);

@@ -3,6 +3,7 @@
 #include "analysis/audit.h"
 #include "analysis/rows.h"
 #include "base/order.h"
+#include "cli/clocks.h"
 #include "cli/inputs.h"
 #include "cli/mistakes.h"
 #include "cli/origin.h"
@@ -12,6 +13,7 @@
 #include <time.h>
 
 #define TABLE_ROWS 40
+#define TABLE_FILES 4
 
 static struct report_request request;
 
@@ -26,6 +28,7 @@ static struct unit_text format_date(int64_t nanoseconds) {
 static void write_files(struct report *report, const struct trace *trace) {
     static const struct column columns[] = {
         {"path", "file", .type = COLUMN_TEXT},
+        {"source", "merged from", .if_used = true},
         {"size_bytes", "size", .type = COLUMN_SIZE},
         {"version", "format", .type = COLUMN_NUMBER},
         {"command", "command", .if_used = true},
@@ -48,13 +51,15 @@ static void write_files(struct report *report, const struct trace *trace) {
     uint64_t *events = memory_zeroed(trace->files.count, sizeof *events);
     for (size_t i = 0; i < trace->blocks.count; i++)
         events[trace->blocks.items[i].file] += trace->blocks.items[i].event_count;
-    report_section(report, &(struct section){.key = "files", COLUMNS(columns), .layout = LAYOUT_CARDS});
+    report_section(
+        report, &(struct section){.key = "files", COLUMNS(columns), .layout = LAYOUT_CARDS, .table_rows = TABLE_FILES});
     for (size_t i = 0; i < trace->files.count; i++) {
         const struct trace_file *file = &trace->files.items[i];
         const struct trace_run *run = &file->run;
         struct unit_text started = format_date(run->wall_origin);
         report_row(report, (struct cell[]){
                                cell_text(file->path),
+                               cell_if(file->merged, cell_text(file->source)),
                                cell_unsigned(file->size),
                                cell_unsigned(file->version),
                                cell_text(run->command),
@@ -102,6 +107,9 @@ static void write_processes(struct report *report, const struct trace *trace) {
         {"name", "process", .type = COLUMN_TEXT},
         {"pid", "pid", .type = COLUMN_NUMBER},
         {"parent_pid", "parent", COLUMN_NUMBER, .if_used = true, .spare = 1},
+        {"host", NULL, .type = COLUMN_TEXT},
+        {NULL, "host", .if_used = true},
+        {"rank", "rank", COLUMN_NUMBER, .if_used = true},
         {"file", NULL, .type = COLUMN_NUMBER},
         {"start_ns", NULL, .type = COLUMN_TIME},
         {"duration_ns", "duration", .type = COLUMN_DURATION},
@@ -125,6 +133,9 @@ static void write_processes(struct report *report, const struct trace *trace) {
                                cell_text(process->name),
                                cell_signed(process->pid),
                                cell_signed(process->parent_pid),
+                               cell_text(process->host),
+                               cell_if(trace->host_count > 1, cell_text(process->host)),
+                               cell_if(process->rank >= 0, cell_signed(process->rank)),
                                cell_unsigned(file),
                                cell_signed(process->start),
                                cell_if(end >= process->start, cell_signed(end - process->start)),
@@ -251,6 +262,7 @@ int info_write(struct report *report, struct inputs *inputs, void *context) {
         audit_finish(&audit);
         report_begin_trace(report, inputs->trace);
         write_files(report, inputs->trace);
+        write_clocks(report, inputs->trace);
         write_processes(report, inputs->trace);
         write_facts(report, inputs->trace);
         write_threads(report, &audit.survey);
@@ -262,7 +274,8 @@ int info_write(struct report *report, struct inputs *inputs, void *context) {
 }
 
 static int run(const struct invocation *invocation) {
-    static const char *const sections[] = {"threads", "files", "processes", "facts", "unfinished", "mistakes", NULL};
+    static const char *const sections[] = {"threads", "files",      "clocks",   "processes",
+                                           "facts",   "unfinished", "mistakes", NULL};
     return run_report(invocation, &request, sections, info_write, NULL);
 }
 
@@ -271,7 +284,7 @@ const struct command info_command = {
     .summary = "Describe a trace: processes, threads, losses and mistakes",
     .usage = "[OPTION...] FILE...",
     .description = "Several files form one run. The sections are threads (the first), files,\n"
-                   "processes, facts, unfinished and mistakes.",
+                   "clocks, processes, facts, unfinished and mistakes.",
     .options = (const struct poptOption[]){REPORT_OPTIONS(request, "table, csv or json"), POPT_TABLEEND},
     .examples =
         (const struct example[]){

@@ -15,6 +15,8 @@ const struct poptOption filter_options[] = {
      "PATTERN"},
     {"process", '\0', POPT_ARG_ARGV, &patterns[FILTER_PROCESS], 0, "only this process, by name or pid", "PATTERN"},
     {"thread", '\0', POPT_ARG_ARGV, &patterns[FILTER_THREAD], 0, "only this thread, by name or tid", "PATTERN"},
+    {"host", '\0', POPT_ARG_ARGV, &patterns[FILTER_HOST], 0, "only this host", "PATTERN"},
+    {"rank", '\0', POPT_ARG_ARGV, &patterns[FILTER_RANK], 0, "only this rank, or these: 4-7", "N"},
     {"from", '\0', POPT_ARG_STRING, &from, 0, "only what began this long into the recording, or later", "TIME"},
     {"to", '\0', POPT_ARG_STRING, &to, 0, "only what had ended by then", "TIME"},
     POPT_TABLEEND,
@@ -30,7 +32,7 @@ static bool parse_window(struct time_window *window, struct error *error) {
 }
 
 bool add_pattern(struct filter *filter, enum filter_field field, const char *pattern) {
-    static const char *const nouns[FILTER_FIELDS] = {"name", "domain", "process", "thread"};
+    static const char *const nouns[FILTER_FIELDS] = {"name", "domain", "process", "thread", "host", "rank"};
     if (filter_add(filter, field, pattern))
         return true;
     const char *near = filter_suggest(filter->trace, field, pattern);

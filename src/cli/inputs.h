@@ -6,7 +6,7 @@
 #include "cli/command.h"
 #include "cli/report.h"
 
-/* --name, --domain, --process, --thread, --from and --to. Include it with OPTION_GROUP. */
+/* --name, --domain, --process, --thread, --host, --rank, --from and --to. Include it with OPTION_GROUP. */
 extern const struct poptOption filter_options[];
 
 /* Adds a pattern to the filter, and says so on stderr, with a near name, if it matches nothing. */

@@ -21,12 +21,27 @@ static struct cell label(char *text, size_t size, const char *name, int64_t id) 
     return cell_text(text);
 }
 
+/* Pids repeat from host to host. */
+static struct cell process_label(const struct trace *trace, uint32_t process, struct origin_text *text) {
+    const struct trace_process *described = &trace->processes.items[process];
+    char *out = text->process;
+    if (described->rank >= 0 && trace->process_ranks.items[process] == process)
+        snprintf(out, sizeof text->process, "%.64s (rank %d)", described->name, described->rank);
+    else if (trace->host_count > 1)
+        snprintf(out, sizeof text->process, "%.64s (%" PRId64 " on %.64s)", described->name, described->pid,
+                 described->host);
+    else
+        label(out, sizeof text->process, described->name, described->pid);
+    return cell_text(out + (*out == ' '));
+}
+
 struct cell *process_cells(struct cell *cells, const struct trace *trace, uint32_t process, struct origin_text *text) {
     const struct trace_process *described = &trace->processes.items[process];
     *cells++ = cell_signed(described->pid);
     *cells++ = cell_text(described->name);
-    *cells++ = trace->processes.count > 1 ? label(text->process, sizeof text->process, described->name, described->pid)
-                                          : cell_null();
+    *cells++ = cell_text(described->host);
+    *cells++ = cell_if(described->rank >= 0, cell_signed(described->rank));
+    *cells++ = trace->processes.count > 1 ? process_label(trace, process, text) : cell_null();
     return cells;
 }
 

@@ -21,6 +21,8 @@
 #define PROCESS_COLUMNS                                 \
     {.key = "pid", .type = COLUMN_NUMBER},              \
     {.key = "process"},                                 \
+    {.key = "host"},                                    \
+    {.key = "rank", .type = COLUMN_NUMBER},             \
     {.title = "process", .if_used = true}
 
 #define THREAD_COLUMNS                                  \
@@ -36,11 +38,11 @@
     {.title = "source", .if_used = true}
 /* clang-format on */
 
-enum { NAME_CELLS = 2, ZONE_CELLS = 3, PROCESS_CELLS = 3, THREAD_CELLS = 6, SOURCE_CELLS = 4 };
+enum { NAME_CELLS = 2, ZONE_CELLS = 3, PROCESS_CELLS = 5, THREAD_CELLS = 8, SOURCE_CELLS = 4 };
 
 /* Room for the text that some cells point to. */
 struct origin_text {
-    char process[96], thread[96], source[160];
+    char process[160], thread[96], source[160];
 };
 
 struct cell *name_cells(struct cell *cells, const struct trace *trace, uint32_t site);

@@ -99,6 +99,7 @@ static void begin(void *state, const struct health *health) {
         {"wrapped", cell_bool(health->wrapped)},
         {"damaged_streams", cell_unsigned(health->damaged_streams)},
         {"unrecorded_processes", cell_unsigned(health->unrecorded_processes)},
+        {"missing_ranks", cell_unsigned(health->ranks.missing.count)},
     };
     for (size_t i = 0; i < sizeof header / sizeof *header; i++)
         write_member(output->generator, header[i].key, COLUMN_NUMBER, header[i].value);

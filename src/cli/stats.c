@@ -20,7 +20,7 @@ static const struct poptOption view_options[] = {
 
 static const struct poptOption options[] = {
     REPORT_OPTIONS(request, "table, csv, json or tracy-csv"),
-    {"by", '\0', POPT_ARG_ARGV, &groupings, 0, "split rows by thread, process or source", "WHAT"},
+    {"by", '\0', POPT_ARG_ARGV, &groupings, 0, "split rows by thread, process, rank, host or source", "WHAT"},
     {"kind", '\0', POPT_ARG_ARGV, &kinds, 0, "only zone, range, frame, mark or plot", "KIND"},
     {"sort", 's', POPT_ARG_STRING, &sort, 0,
      "total (the default), self, active, count, mean, min, max, stddev, p50, p90, p99 or name; "
@@ -72,8 +72,8 @@ static const struct view *choose_view(struct error *error) {
 }
 
 static bool parse_settings(struct stats_settings *settings, struct error *error) {
-    enum { BY_THREAD = 1, BY_PROCESS = 2, BY_SOURCE = 4 };
-    static const char *const grouping_words[] = {"thread", "process", "source", NULL};
+    enum { BY_THREAD = 1, BY_PROCESS = 2, BY_RANK = 4, BY_HOST = 8, BY_SOURCE = 16 };
+    static const char *const grouping_words[] = {"thread", "process", "rank", "host", "source", NULL};
     static const char *const row_sorts[] = {MEASURE_NAMES, "name", NULL};
     static const char *const list_sorts[] = {"duration", "self", "start", NULL};
     *settings = (struct stats_settings){.sort = MEASURE_TOTAL, .histogram = histogram};
@@ -83,7 +83,11 @@ static bool parse_settings(struct stats_settings *settings, struct error *error)
     if (!choose_several("--by", groupings, grouping_words, &by, error) ||
         !choose_several("--kind", kinds, row_kind_names, &settings->grouping.kinds, error))
         return false;
-    settings->grouping.place = by & BY_THREAD ? PLACE_THREAD : by & BY_PROCESS ? PLACE_PROCESS : PLACE_ANYWHERE;
+    settings->grouping.place = by & BY_THREAD    ? PLACE_THREAD
+                               : by & BY_PROCESS ? PLACE_PROCESS
+                               : by & BY_RANK    ? PLACE_RANK
+                               : by & BY_HOST    ? PLACE_HOST
+                                                 : PLACE_ANYWHERE;
     settings->grouping.by_source = by & BY_SOURCE;
     return choose("--sort", sort, list ? list_sorts : row_sorts, &settings->sort, error) &&
            parse_limit("--top", top, &settings->top, error) && parse_limit("--depth", depth, &settings->depth, error);

@@ -8,11 +8,13 @@
 
 #define SCREENFUL 50
 
-enum { THREAD_AT = NAME_CELLS + 2, SOURCE_AT = THREAD_AT + THREAD_CELLS };
+enum { THREAD_AT = NAME_CELLS + 2, HOST_AT = THREAD_AT + 2, SOURCE_AT = THREAD_AT + THREAD_CELLS };
 
 void fit_key_columns(struct column *columns, const struct grouping *grouping) {
-    if (grouping->place == PLACE_ANYWHERE)
+    if (grouping->place == PLACE_ANYWHERE || grouping->place == PLACE_HOST)
         hide_columns(columns + THREAD_AT, PROCESS_CELLS);
+    if (grouping->place == PLACE_HOST)
+        columns[HOST_AT].key = columns[HOST_AT].title = "host";
     if (grouping->place != PLACE_THREAD)
         hide_columns(columns + THREAD_AT + PROCESS_CELLS, THREAD_CELLS - PROCESS_CELLS);
     if (!grouping->by_source)
@@ -26,6 +28,8 @@ struct cell *key_cells(struct cell *cells, const struct trace *trace, const stru
     kind[1] = cell_if(key.kind == ROW_RANGE || key.kind == ROW_FRAME, kind[0]);
     if (grouping->place != PLACE_ANYWHERE)
         thread_cells(cells + THREAD_AT, trace, key.track, text);
+    if (grouping->place == PLACE_RANK)
+        process_cells(cells + THREAD_AT, trace, grouping_place(grouping, trace, key.track), text);
     if (grouping->by_source)
         source_cells(cells + SOURCE_AT, trace, key.site, text);
     return cells + KEY_CELLS;

@@ -22,6 +22,7 @@ static struct trace_run joined_run(const struct filter *filter) {
             run.monotonic_origin -= run.wall_origin - other->wall_origin;
             run.wall_origin = other->wall_origin;
         }
+        run.boot = "";
         run.wrapped |= other->wrapped;
         run.command_failed |= other->command_failed;
         run.unrecorded_processes += other->unrecorded_processes;

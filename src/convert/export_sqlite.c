@@ -184,7 +184,7 @@ static void write_processes(struct database *db, const struct trace *trace) {
         bind_integer(db, trace->processes.items[id].pid);
         bind_string(db, trace->processes.items[id].name);
         bind_string(db, trace->processes.items[id].command);
-        bind_string(db, trace->files.items[trace->process_files.items[id]].run.host);
+        bind_string(db, trace->processes.items[id].host);
         end_row(db);
     }
     for (size_t i = 0; i < trace->infos.count; i++) {

@@ -368,6 +368,12 @@ void export_labels(const struct trace *trace, uint32_t process, void (*add)(void
     struct notices notices = health_notices(&health);
     for (size_t i = 0; i < notices.count; i++)
         add(context, notices.lines[i]);
+    const struct trace_process *described = &trace->processes.items[process];
+    if (trace->host_count > 1 || described->rank >= 0) {
+        char *label = memory_format(described->rank < 0 ? "on %s" : "on %s, rank %d", described->host, described->rank);
+        add(context, label);
+        free(label);
+    }
     for (size_t i = 0; i < trace->infos.count; i++) {
         const struct trace_info *info = &trace->infos.items[i];
         if (info->process != process)

@@ -90,9 +90,8 @@ static bool matches_index(struct trace_decoder *decoder) {
     decoder->last_time = (map->count > 1 ? &own : listed)->last_time;
     return map_get(&storage->tracks, listed->file, own.track) == listed->track &&
            time_map_apply(map, own.first_time) == listed->first_time &&
-           time_map_apply(map, own.last_time) == listed->last_time &&
-           own.event_count == listed->event_count && own.lost_events == listed->lost_events &&
-           own.stalled_ns == listed->stalled_ns;
+           time_map_apply(map, own.last_time) == listed->last_time && own.event_count == listed->event_count &&
+           own.lost_events == listed->lost_events && own.stalled_ns == listed->stalled_ns;
 }
 
 static bool decode_stack(struct trace_decoder *decoder, struct trace_decoded *decoded) {

@@ -144,7 +144,7 @@ void trace_output_process(struct trace_output *output, uint32_t id, const struct
     put_varint(record, process->sample_rate);
     put_varint(record, (process->joined_late ? PROCESS_JOINED_LATE : 0) |
                            (process->inherited_open ? PROCESS_INHERITED_OPEN : 0) |
- (process->host ? PROCESS_HAS_HOST : 0));
+                           (process->host ? PROCESS_HAS_HOST : 0));
     put_string(record, process->name);
     put_string(record, process->command);
     if (process->host) {

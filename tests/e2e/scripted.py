@@ -38,8 +38,9 @@ def pick(rows, *keys):
 
 
 class Script:
-    def __init__(self, wall_origin=0, wrapped=False, damaged=0, unrecorded=0, snapshot=""):
-        self._run = (wall_origin, wrapped, damaged, unrecorded, snapshot)
+    def __init__(self, wall_origin=0, wrapped=False, damaged=0, unrecorded=0, snapshot="",
+                 monotonic_origin=0, rank=-1, host="host", boot=""):
+        self._run = (wall_origin, wrapped, damaged, unrecorded, snapshot, monotonic_origin, rank, host, boot)
         self._lines, self._sites = [], {}
         self._processes = self._threads = self.end = 0
 

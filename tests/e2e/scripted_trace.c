@@ -43,6 +43,10 @@ static void read_run(struct trace_run *run) {
     run->damaged_streams = number();
     run->unrecorded_processes = number();
     run->snapshot_reason = string();
+    run->monotonic_origin = (int64_t)number();
+    run->rank = (int32_t)number();
+    run->host = string();
+    run->boot = string();
 }
 
 static void read_process(struct builder *builder) {
