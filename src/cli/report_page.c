@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/import.h"
 #include "cli/info.h"
 #include "cli/stats.h"
 #include "cli/terminal.h"
-#include "convert/output_file.h"
 #include "http/page_files.h"
 
 #define DATA_PLACE "<!--ZONELINE-DATA-->"
@@ -54,10 +54,10 @@ static bool write_page(struct inputs *inputs) {
 }
 
 /* Reports go to the standard output, so the file takes its place. */
-static bool write_file(struct inputs *inputs, const struct invocation *invocation) {
+static bool write_file(struct inputs *inputs) {
     struct output_file file;
     struct error error;
-    bool ok = output_file_open(&file, output, invocation->operands, invocation->operand_count, &error);
+    bool ok = open_output_for(&file, output, inputs->trace, &error);
     if (ok && (dup2(file.fd, STDOUT_FILENO) < 0 || !write_page(inputs))) {
         output_file_discard(&file);
         return false;
@@ -76,7 +76,7 @@ static int run(const struct invocation *invocation) {
     if (!output)
         return usage_error(invocation, "name the page to write with -o");
     struct inputs inputs;
-    bool written = inputs_open(&inputs, invocation) && write_file(&inputs, invocation);
+    bool written = inputs_open(&inputs, invocation) && write_file(&inputs);
     inputs_close(&inputs);
     return written ? STATUS_OK : STATUS_UNUSABLE;
 }

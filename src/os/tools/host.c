@@ -12,8 +12,8 @@ enum os_clock os_best_clock(void) {
     FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
     if (!file)
         return OS_CLOCK_MONOTONIC;
-    const char *counter = OS_CLOCK_COUNTER == OS_CLOCK_TSC ? "tsc\n" : "arch_sys_counter\n";
-    bool trusted = fgets(source, sizeof source, file) && strcmp(source, counter) == 0;
+    static const char *const sources[] = {[OS_CLOCK_TSC] = "tsc\n", [OS_CLOCK_ARM_COUNTER] = "arch_sys_counter\n"};
+    bool trusted = fgets(source, sizeof source, file) && strcmp(source, sources[OS_CLOCK_COUNTER]) == 0;
     fclose(file);
     return trusted ? OS_CLOCK_COUNTER : OS_CLOCK_MONOTONIC;
 }
