@@ -31,6 +31,7 @@ struct span {
     uint64_t user; /* the visitor's own; starts as 0 */
     int64_t end;
     bool finished;  /* false if it was open when its thread's or task's events ended, or its end was lost */
+    bool past;      /* of a frame: it came whole, as PAST_FRAME, and has no boundaries */
     int64_t active; /* wall time less suspensions and stalls */
     int64_t self;   /* active time outside child zones and tasks that ran inside it */
     /* Wall and active time that no finished zone of the same name inside it has reported: these add up right under
@@ -41,9 +42,13 @@ struct span {
 /* Where something happened. The pointers are valid during the call. */
 struct place {
     uint32_t track;
-    struct task *task; /* the innermost that runs on the thread, or null */
-    struct span *zone; /* the innermost open zone of that task, or with no task of the thread; or null */
+    struct task *task;  /* the innermost that runs on the thread, or null */
+    struct span *zone;  /* the innermost open zone of that task, or with no task of the thread; or null */
+    uint32_t outliving; /* in `span_end`, how many zones inside the zone stay open */
 };
+
+/* One of the zones that outlive it, counted from 1. */
+const struct span *span_outliving(const struct span *zone, uint32_t number);
 
 /* Tells apart the threads and unfinished tasks, and so the stacks of zones, of one walk. */
 static inline uint64_t place_owner(const struct place *place) {

@@ -106,8 +106,11 @@ void frames_past(struct walk *walk, struct thread *thread, const struct trace_ev
     uint64_t began = event->operands[0], ended = event->operands[1];
     if (ended > began || event->time < walk->trace->start || began > (uint64_t)(event->time - walk->trace->start))
         return;
-    struct span frame = {
-        .kind = SPAN_FRAME, .site = event->site, .track = thread->place.track, .start = event->time - (int64_t)began};
+    struct span frame = {.kind = SPAN_FRAME,
+                         .site = event->site,
+                         .track = thread->place.track,
+                         .start = event->time - (int64_t)began,
+                         .past = true};
     end_span(walk, &frame, event->time - (int64_t)ended, true, current_place(thread));
 }
 

@@ -200,10 +200,16 @@ void zones_end_outer(struct walk *walk, struct thread *thread, uint64_t inner) {
             hand_over_recursion(stack, &zones[at], thread->now, clock);
     }
     thread->last_site = zone->span.site;
+    thread->place.outliving = (uint32_t)inner;
     pop(walk, stack, &thread->place, depth, thread->now, clock, true, walk->windowed);
+    thread->place.outliving = 0;
     memmove(zone, zone + 1, inner * sizeof *zone);
     for (stack->depth = top; depth < top; depth++)
         add_to_bucket(stack, &zones[depth], depth, zones[depth].name);
+}
+
+const struct span *span_outliving(const struct span *zone, uint32_t number) {
+    return &((const struct open_zone *)zone)[number].span;
 }
 
 void zones_unwind(struct walk *walk, struct zone_stack *stack, struct place *place, uint32_t keep, int64_t time,

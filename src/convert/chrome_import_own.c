@@ -56,8 +56,10 @@ bool import_own_event(struct import *import, const struct chrome_event *event, i
     }
     if (event_shape(own.kind).traits & EVENT_HAS_SITE)
         own.site = site_of(import, event, own.kind);
-    if (own.kind == EVENT_END || own.kind == EVENT_END_OUTER)
-        data_put_arguments(import, own.operands[0] ? cursor_over(NULL, 0) : event->arguments);
+    if (own.kind == EVENT_END)
+        data_put_arguments(import, event->arguments);
+    if (own.kind == EVENT_END_OUTER && cursor_left(&event->arguments))
+        import_note(import, NOTE_LOOSE_ARGUMENTS);
     if (own.kind)
         data_put(&import->data, &own);
     if (own.kind == EVENT_BEGIN)

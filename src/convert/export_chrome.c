@@ -4,7 +4,6 @@
 
 #include "analysis/statistics.h"
 #include "convert/export_timeline.h"
-#include "convert/export_walk.h"
 
 /* A flow's first and last step in time, which need not come first and last in the file. */
 struct flow_ends {
@@ -16,8 +15,9 @@ struct chrome {
     struct export_stream stream;
     const struct trace *trace;
     bool for_tracy;
-    bool has_events, has_flows, has_data;
+    bool has_events;
     bool exact; /* lanes and B and E events alone would not give the same statistics again */
+    struct selection selection;
     struct lanes lanes;
     struct snippets sites, places;
     struct buffer name;
@@ -248,7 +248,10 @@ static void add_meaning(struct chrome *chrome, const struct stroke *stroke) {
         break;
     default:
         if (!stroke->event && !stroke->unfinished)
-            event.kind = stroke->kind == STROKE_BEGIN ? EVENT_BEGIN : EVENT_END;
+            event = (struct trace_event){stroke->kind == STROKE_BEGIN ? EVENT_BEGIN
+                                         : stroke->outliving          ? EVENT_END_OUTER
+                                                                      : EVENT_END,
+                                         .operands = {stroke->outliving}};
     }
     add_exact(chrome, stroke, &event);
 }
@@ -273,6 +276,10 @@ static void write_slice(struct chrome *chrome, const struct stroke *stroke) {
     }
     if (!async && !chrome->for_tracy && (stroke->event || chrome->exact))
         add_meaning(chrome, stroke);
+    else if (async && stroke->loose->kind == SPAN_FRAME)
+        add_exact(chrome, stroke,
+                  &(struct trace_event){stroke->kind == STROKE_END ? EVENT_PAST_FRAME : 0,
+                                        .operands = {(uint64_t)(stroke->loose->end - stroke->loose->start)}});
     if (stroke->fields) {
         buffer_text(out, ",\"args\":");
         buffer_fields(out, stroke->fields);
@@ -282,7 +289,7 @@ static void write_slice(struct chrome *chrome, const struct stroke *stroke) {
 
 static void write_stroke(void *context, const struct stroke *stroke) {
     struct chrome *chrome = context;
-    if (stroke->loose && stroke->loose->kind == SPAN_FRAME)
+    if (stroke->loose && stroke->loose->kind == SPAN_FRAME && !stroke->loose->past)
         return;
     if (stroke->kind == STROKE_COUNTER)
         write_counter(chrome, stroke);
@@ -300,40 +307,19 @@ static void describe_nothing(void *context, uint32_t id) {
     (void)id;
 }
 
-static void survey_event(void *context, const struct trace_event *event, const struct place *place) {
-    (void)place;
-    struct chrome *chrome = context;
-    chrome->has_data |= event_is_data(event->kind);
-    chrome->has_flows |= event->kind >= EVENT_FLOW && event->kind <= EVENT_RECEIVE;
-    chrome->exact |= event->kind == EVENT_STALL || event->kind == EVENT_LOSS;
-}
-
-static void survey_span(void *context, const struct span *span, const struct place *place) {
-    (void)place;
-    struct chrome *chrome = context;
-    /* An unfinished zone gets an end if that has to carry its data. */
-    chrome->exact |= span->depth >= LEVELS_PER_LANE || (!span->finished && chrome->has_data);
-}
-
-static void survey_task(void *context, const struct trace_event *event, struct task *task, const struct task *before,
-                        const struct place *place) {
-    (void)event, (void)task, (void)before, (void)place;
-    ((struct chrome *)context)->exact = true;
-}
-
-/* Part of a trace lacks events that the exact ones count on. */
-static bool survey(struct chrome *chrome) {
-    struct export_job *job = chrome->stream.job;
-    bool whole = export_pair_events(
-        job, (struct visitor){chrome, .span_end = survey_span, .event = survey_event, .task_event = survey_task});
-    chrome->exact &= !export_is_filtered(job->filter);
-    return whole;
+/* Part of a trace lacks events that the exact ones count on. An unfinished zone gets an end if that has to carry data.
+ */
+static bool needs_exact(const struct selection *found) {
+    return !export_is_filtered(found->filter) &&
+           (found->has_tasks || found->kinds & (KIND_BIT(EVENT_STALL) | KIND_BIT(EVENT_LOSS)) || found->early.count ||
+            found->deepest >= LEVELS_PER_LANE ||
+            (found->has_unfinished && found->kinds & KIND_BITS(EVENT_TEXT, EVENT_ARG_TEXT)));
 }
 
 static bool paint(struct chrome *chrome, struct painter painter) {
     lanes_init(&chrome->lanes, chrome->trace);
     chrome->flow_steps = 0;
-    bool whole = export_timeline(chrome->stream.job, &chrome->lanes, painter);
+    bool whole = export_timeline(chrome->stream.job, &chrome->selection, &chrome->lanes, painter);
     lanes_free(&chrome->lanes);
     return whole;
 }
@@ -342,11 +328,15 @@ static bool write_json(struct export_job *job, bool for_tracy) {
     struct chrome chrome = {.stream = {.job = job}, .trace = job->filter->trace, .for_tracy = for_tracy};
     struct buffer *out = &chrome.stream.buffer;
     buffer_text(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
-    bool whole = (for_tracy || survey(&chrome)) &&
-                 (!chrome.has_flows ||
-                  paint(&chrome, (struct painter){&chrome, true, describe_nothing, describe_nothing, plan_flows})) &&
-                 paint(&chrome, (struct painter){&chrome, !for_tracy, describe_process, describe_lane, write_stroke});
+    bool whole = selection_init(&chrome.selection, job, true);
+    bool has_flows = !for_tracy && chrome.selection.kinds & KIND_BITS(EVENT_FLOW, EVENT_RECEIVE);
+    chrome.exact = !for_tracy && needs_exact(&chrome.selection);
+    whole = whole &&
+            (!has_flows ||
+             paint(&chrome, (struct painter){&chrome, true, describe_nothing, describe_nothing, plan_flows})) &&
+            paint(&chrome, (struct painter){&chrome, !for_tracy, describe_process, describe_lane, write_stroke});
     buffer_text(out, "\n]}\n");
+    selection_free(&chrome.selection);
     snippets_free(&chrome.sites);
     snippets_free(&chrome.places);
     map_free(&chrome.flow_numbers);

@@ -108,11 +108,11 @@ void lanes_give_back(struct lanes *lanes, uint32_t lane, int64_t time) {
 }
 
 void buffer_lane_name(struct buffer *buffer, const struct trace *trace, struct lane_key key) {
-    static const char *const titles[] = {"", "deeper in", "tasks", "ranges", "frames"};
+    static const char *const titles[] = {"", "deeper in", "overlapping in", "tasks", "ranges", "frames"};
     const char *name =
-        key.kind <= LANE_DEEPER ? trace->tracks.items[key.subject].name : trace->names.items[key.subject].name;
+        key.kind <= LANE_OVERLAPPING ? trace->tracks.items[key.subject].name : trace->names.items[key.subject].name;
     buffer_text(buffer, titles[key.kind]);
-    if (key.kind == LANE_DEEPER) {
+    if (key.kind == LANE_DEEPER || key.kind == LANE_OVERLAPPING) {
         buffer_text(buffer, " ");
         if (!*name)
             buffer_signed(buffer, trace->tracks.items[key.subject].tid);

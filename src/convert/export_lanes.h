@@ -6,9 +6,10 @@
 #include "convert/export_buffer.h"
 
 enum lane_kind {
-    LANE_THREAD, /* the subject of these two is a track */
-    LANE_DEEPER, /* continues a thread's stack */
-    LANE_TASKS,  /* the subject of these three is a name */
+    LANE_THREAD,      /* the subject of these three is a track */
+    LANE_DEEPER,      /* continues a thread's stack */
+    LANE_OVERLAPPING, /* for zones that end before one inside them */
+    LANE_TASKS,       /* the subject of these three is a name */
     LANE_RANGES,
     LANE_FRAMES,
 };

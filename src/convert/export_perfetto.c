@@ -279,8 +279,11 @@ bool export_perfetto(struct export_job *job) {
     size_t first = open_packet(&perfetto.stream.buffer);
     put_number(&perfetto.stream.buffer, PACKET_FLAGS, FLAG_STATE_CLEARED);
     close_message(&perfetto.stream.buffer, first);
-    bool whole = export_timeline(job, &perfetto.lanes,
+    struct selection selection;
+    bool whole = selection_init(&selection, job, true) &&
+                 export_timeline(job, &selection, &perfetto.lanes,
                                  (struct painter){&perfetto, false, describe_process, describe_lane, write_stroke});
+    selection_free(&selection);
     lanes_free(&perfetto.lanes);
     map_free(&perfetto.counters);
     free(perfetto.interned);

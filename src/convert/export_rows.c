@@ -82,10 +82,13 @@ static void on_task_event(void *context, const struct trace_event *event, struct
 bool export_rows(struct export_job *job, row_writer *write, void *context) {
     struct rows rows = {.filter = job->filter, .write = write, .context = context};
     struct export_walk walk;
+    struct selection selection;
     bool whole =
-        export_walk(&walk, job,
+        selection_init(&selection, job, false) &&
+        export_walk(&walk, job, &selection,
                     (struct export_sink){
                         .context = &rows, .span_end = on_span_end, .event = on_event, .task_event = on_task_event});
+    selection_free(&selection);
     fields_free(&rows.arguments);
     return whole;
 }

@@ -115,6 +115,15 @@ static inline void paint_stacked(struct timeline *timeline, struct task *task, s
     paint_fields(timeline, stroke);
 }
 
+static inline void paint_zone(struct timeline *timeline, const struct export_span *zone, struct task *task,
+                              struct stroke *stroke) {
+    stroke->lane = zone->lane;
+    if (zone->ends_early)
+        paint_fields(timeline, stroke);
+    else
+        paint_stacked(timeline, task, stroke);
+}
+
 static inline void gather_data(struct timeline *timeline, struct export_span *zone, const struct task *task) {
     if (task)
         fields_add_task(&timeline->fields, task->id);
@@ -132,14 +141,17 @@ static void paint_waiting(struct timeline *timeline, uint32_t track) {
     struct thread_state *thread = &timeline->threads[track];
     if (!thread->waiting)
         return;
-    gather_data(timeline, export_walk_zone(&timeline->walk, thread->waiting), thread->task);
-    paint_stacked(timeline, thread->task,
-                  &(struct stroke){.kind = STROKE_BEGIN,
-                                   .track = track,
-                                   .time = thread->start,
-                                   .site = thread->site,
-                                   .flows = thread->flows.items,
-                                   .flow_count = thread->flows.count});
+    struct export_span *zone = export_walk_zone(&timeline->walk, thread->waiting);
+    gather_data(timeline, zone, thread->task);
+    if (zone->ends_early)
+        zone->lane = take_lane(timeline, LANE_OVERLAPPING, track, track, thread->start);
+    paint_zone(timeline, zone, thread->task,
+               &(struct stroke){.kind = STROKE_BEGIN,
+                                .track = track,
+                                .time = thread->start,
+                                .site = thread->site,
+                                .flows = thread->flows.items,
+                                .flow_count = thread->flows.count});
     thread->waiting = 0;
     thread->flows.count = 0;
 }
@@ -232,9 +244,14 @@ static void on_span_end(void *context, const struct span *span, struct export_sp
         fields_add_number(&timeline->fields, "unfinished", FIELD_BOOL, true);
     if (kept->changed)
         gather_data(timeline, kept, place->task);
-    paint_stacked(
-        timeline, place->task,
-        &(struct stroke){.kind = STROKE_END, .track = place->track, .time = span->end, .unfinished = !span->finished});
+    paint_zone(timeline, kept, place->task,
+               &(struct stroke){.kind = STROKE_END,
+                                .track = place->track,
+                                .time = span->end,
+                                .unfinished = !span->finished,
+                                .outliving = place->outliving});
+    if (kept->ends_early)
+        lanes_give_back(timeline->lanes, kept->lane, span->end);
 }
 
 uint64_t export_flow_number(const struct trace_event *event) {
@@ -272,10 +289,13 @@ static void on_event(void *context, const struct trace_event *event, uint64_t zo
     } else if (event->kind != EVENT_MARK) {
         name_by_kind(timeline, &stroke, export_kind_name(event->kind), event->site);
     }
-    if (event->kind == EVENT_FLOW)
-        stroke.kind = STROKE_FLOW;
     fields_add_event(&timeline->fields, event);
-    paint_stacked(timeline, event->kind == EVENT_FLOW ? place->task : NULL, &stroke);
+    if (event->kind == EVENT_FLOW) {
+        stroke.kind = STROKE_FLOW;
+        paint_zone(timeline, export_walk_innermost(&timeline->walk, place), place->task, &stroke);
+    } else {
+        paint_stacked(timeline, NULL, &stroke);
+    }
 }
 
 /* The lanes of a task that was lost with zones open stay its own. */
@@ -334,7 +354,7 @@ static void on_task_event(void *context, const struct trace_event *event, struct
         forget_task(timeline, task);
 }
 
-bool export_timeline(struct export_job *job, struct lanes *lanes, struct painter painter) {
+bool export_timeline(struct export_job *job, struct selection *selection, struct lanes *lanes, struct painter painter) {
     const struct trace *trace = job->filter->trace;
     struct timeline timeline = {.filter = job->filter,
                                 .lanes = lanes,
@@ -344,7 +364,7 @@ bool export_timeline(struct export_job *job, struct lanes *lanes, struct painter
                                 .threads = memory_zeroed(trace->tracks.count, sizeof(struct thread_state))};
     for (size_t i = 0; i < trace->tracks.count; i++)
         timeline.threads[i].stack.latest = timeline.origin;
-    bool whole = export_walk(&timeline.walk, job,
+    bool whole = export_walk(&timeline.walk, job, selection,
                              (struct export_sink){&timeline, on_zone_begin, on_span_end, on_event, on_task_event});
     for (size_t i = 0; i < trace->tracks.count; i++) {
         free(timeline.threads[i].stack.lanes.items);

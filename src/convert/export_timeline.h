@@ -4,6 +4,7 @@
 
 #include "convert/export_fields.h"
 #include "convert/export_lanes.h"
+#include "convert/export_selection.h"
 
 /* Perfetto's reader gives up past 255 levels. */
 #define LEVELS_PER_LANE 250u
@@ -33,6 +34,7 @@ struct stroke {
     const struct trace_event *event; /* what it stands for, unless it is a span's */
     const struct span *loose;        /* the range or frame that it belongs to */
     bool unfinished;                 /* an end that the program never recorded */
+    uint32_t outliving;              /* of an end: as in `struct place` */
 };
 
 struct painter {
@@ -43,8 +45,8 @@ struct painter {
     void (*stroke)(void *context, const struct stroke *stroke);
 };
 
-/* `lanes` is freshly initialised. */
-bool export_timeline(struct export_job *job, struct lanes *lanes, struct painter painter);
+/* `selection` has had its survey, and `lanes` is freshly initialised. */
+bool export_timeline(struct export_job *job, struct selection *selection, struct lanes *lanes, struct painter painter);
 
 /* The id of a flow or future itself if it is a 64-bit number, and otherwise a hash of it. */
 uint64_t export_flow_number(const struct trace_event *event);

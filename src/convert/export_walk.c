@@ -2,74 +2,17 @@
 
 #include <stdlib.h>
 
-static bool is_candidate(const struct filter *filter, const struct span *zone) {
-    return filter_time(filter, zone->start) && export_keeps_span(filter, zone);
-}
-
-static void note_begin(void *context, struct span *zone, const struct place *place) {
-    (void)place;
-    struct selection *selection = context;
-    if (is_candidate(selection->filter, zone)) {
-        zone->user = ++selection->zones;
-        map_put(&selection->too_long, 0, zone->user, 0);
-    }
-}
-
-static void note_end(void *context, const struct span *span, const struct place *place) {
-    (void)place;
-    if (span->user)
-        map_remove(&((struct selection *)context)->too_long, 0, span->user);
-}
-
-bool selection_init(struct selection *selection, struct export_job *job) {
-    *selection = (struct selection){.filter = job->filter};
-    struct visitor visitor = {.context = selection, .span_begin = note_begin, .span_end = note_end};
-    bool whole = job->filter->window.to == INT64_MAX || export_pair_events(job, visitor);
-    selection->zones = 0;
-    return whole;
-}
-
-void selection_free(struct selection *selection) {
-    map_free(&selection->too_long);
-}
-
-bool selection_takes(struct selection *selection, const struct span *zone) {
-    return is_candidate(selection->filter, zone) && map_get(&selection->too_long, 0, ++selection->zones) == MAP_NONE;
-}
-
-bool export_keeps_event(const struct filter *filter, const struct trace_event *event, uint32_t track,
-                        bool in_kept_zone) {
-    switch (event->kind) {
-    case EVENT_TEXT ... EVENT_ARG_TEXT:
-    case EVENT_FLOW:
-        return in_kept_zone;
-    case EVENT_NAMING_BEGIN:
-    case EVENT_NAMING_END:
-        return false;
-    case EVENT_STALL:
-    case EVENT_LOSS:
-    case EVENT_PAUSE:
-    case EVENT_RESUME:
-        return filter_track(filter, track);
-    case EVENT_SEND:
-    case EVENT_RECEIVE:
-        return in_kept_zone || (filter_track(filter, track) && filter_site(filter, 0));
-    default:
-        return filter_track(filter, track) && filter_site(filter, event->kind == EVENT_LOCK_NAME ? 0 : event->site);
-    }
-}
-
 struct open_span {
     struct export_span span;
     uint64_t data;
 };
 
-/* A zone's `user` is the handle of the nearest kept zone, from 1, with this bit if that is itself. */
-#define KEPT (UINT64_C(1) << 32)
+/* A kept zone's `user` is its handle, from 1, with this bit. Any other's is the id of the nearest kept zone. */
+#define KEPT (UINT64_C(1) << 63)
 
 static uint64_t nearest_id(const struct export_walk *walk, const struct place *place) {
-    uint32_t handle = place->zone ? (uint32_t)place->zone->user : 0;
-    return handle ? walk->open.items[handle - 1].span.id : 0;
+    uint64_t user = place->zone ? place->zone->user : 0;
+    return user & KEPT ? walk->open.items[(uint32_t)user - 1].span.id : user;
 }
 
 struct export_span *export_walk_zone(struct export_walk *walk, uint32_t handle) {
@@ -78,10 +21,14 @@ struct export_span *export_walk_zone(struct export_walk *walk, uint32_t handle) 
     return &open->span;
 }
 
+struct export_span *export_walk_innermost(struct export_walk *walk, const struct place *place) {
+    return export_walk_zone(walk, (uint32_t)place->zone->user);
+}
+
 static void on_span_begin(void *context, struct span *span, const struct place *place) {
     struct export_walk *walk = context;
-    if (!selection_takes(&walk->selection, span)) {
-        span->user = place->zone ? (uint32_t)place->zone->user : 0;
+    if (!selection_takes(walk->selection, span)) {
+        span->user = nearest_id(walk, place);
         return;
     }
     if (!walk->free_handles.count) {
@@ -89,7 +36,9 @@ static void on_span_begin(void *context, struct span *span, const struct place *
         ARRAY_PUSH(walk->free_handles, (uint32_t)walk->open.count);
     }
     uint32_t handle = walk->free_handles.items[--walk->free_handles.count];
-    walk->open.items[handle - 1] = (struct open_span){.span = {.id = ++walk->spans, .parent = nearest_id(walk, place)}};
+    walk->open.items[handle - 1] = (struct open_span){.span = {.id = ++walk->spans,
+                                                               .parent = nearest_id(walk, place),
+                                                               .ends_early = selection_ends_early(walk->selection)}};
     span->user = KEPT | handle;
     if (walk->sink.zone_begin)
         walk->sink.zone_begin(walk->sink.context, span, handle, place);
@@ -102,7 +51,7 @@ static void on_span_end(void *context, const struct span *span, const struct pla
         walk->sink.span_end(walk->sink.context, span, export_walk_zone(walk, handle), place);
         zone_data_release(&walk->pool, walk->open.items[handle - 1].data);
         ARRAY_PUSH(walk->free_handles, handle);
-    } else if (span->kind != SPAN_ZONE && export_keeps_span(walk->selection.filter, span)) {
+    } else if (span->kind != SPAN_ZONE && export_keeps_span(walk->selection->filter, span)) {
         struct export_span kept = {.id = ++walk->spans, .data = zone_data_get(&walk->pool, 0)};
         walk->sink.span_end(walk->sink.context, span, &kept, place);
     }
@@ -111,7 +60,7 @@ static void on_span_end(void *context, const struct span *span, const struct pla
 static void on_event(void *context, const struct trace_event *event, const struct place *place) {
     struct export_walk *walk = context;
     uint64_t user = place->zone ? place->zone->user : 0;
-    if (!export_keeps_event(walk->selection.filter, event, place->track, user & KEPT))
+    if (!export_keeps_event(walk->selection->filter, event, place->track, user & KEPT))
         return;
     if (event_is_data(event->kind)) {
         struct open_span *open = &walk->open.items[(uint32_t)user - 1];
@@ -128,15 +77,16 @@ static void on_task_event(void *context, const struct trace_event *event, struct
     walk->sink.task_event(walk->sink.context, event, task, before, nearest_id(walk, place), place);
 }
 
-bool export_walk(struct export_walk *walk, struct export_job *job, struct export_sink sink) {
-    *walk = (struct export_walk){.sink = sink, .pool = {.trace = job->filter->trace}};
+bool export_walk(struct export_walk *walk, struct export_job *job, struct selection *selection,
+                 struct export_sink sink) {
+    *walk = (struct export_walk){.sink = sink, .selection = selection, .pool = {.trace = job->filter->trace}};
     struct visitor visitor = {.context = walk,
                               .span_begin = on_span_begin,
                               .span_end = on_span_end,
                               .event = on_event,
                               .task_event = on_task_event};
-    bool whole = selection_init(&walk->selection, job) && export_pair_events(job, visitor);
-    selection_free(&walk->selection);
+    selection->zones = 0;
+    bool whole = export_pair_events(job, visitor);
     zone_data_pool_free(&walk->pool);
     free(walk->open.items);
     free(walk->free_handles.items);

@@ -1,41 +1,18 @@
-/* Decides what an export holds, so that every format holds what `stats` counts under the same filter. */
+/* Walks what an export keeps, with each zone's data gathered and its parent known. */
 #ifndef ZONELINE_CONVERT_EXPORT_WALK_H
 #define ZONELINE_CONVERT_EXPORT_WALK_H
 
 #include "analysis/zone_data.h"
-#include "convert/export.h"
-
-/* Tells at a zone's begin whether it is kept. Under a window that depends on its end, which a first walk finds out. */
-struct selection {
-    const struct filter *filter;
-    struct map too_long; /* the numbers of the zones that end after the window */
-    uint64_t zones;      /* numbered so far */
-};
-
-/* Free it even after a failure. */
-bool selection_init(struct selection *selection, struct export_job *job);
-void selection_free(struct selection *selection);
-/* Call it for every `span_begin` of one walk. */
-bool selection_takes(struct selection *selection, const struct span *zone);
-
-static inline bool export_keeps_span(const struct filter *filter, const struct span *span) {
-    return filter_site(filter, span->site) && filter_track(filter, span->track);
-}
-
-static inline bool event_is_data(enum event_kind kind) {
-    return kind >= EVENT_TEXT && kind <= EVENT_ARG_TEXT;
-}
-
-/* `in_kept_zone` is about the innermost zone. */
-bool export_keeps_event(const struct filter *filter, const struct trace_event *event, uint32_t track,
-                        bool in_kept_zone);
+#include "convert/export_selection.h"
 
 /* What is known of a kept span. Ids count from 1. */
 struct export_span {
     uint64_t id;
     uint64_t parent; /* the nearest kept zone around it, or 0 */
     const struct zone_data *data;
-    bool changed; /* it has got data since `changed` was last cleared */
+    bool changed;    /* it has got data since `changed` was last cleared */
+    bool ends_early; /* before a zone inside it; known only after a survey */
+    uint32_t lane;   /* the sink's own */
 };
 
 /* Like a visitor, for what is kept. `zone` is the id of the innermost kept zone, or 0. Only `zone_begin` may be null.
@@ -54,16 +31,19 @@ struct export_sink {
 /* Private. */
 struct export_walk {
     struct export_sink sink;
-    struct selection selection;
+    struct selection *selection;
     struct zone_data_pool pool;
     ARRAY(struct open_span) open;
     ARRAY(uint32_t) free_handles;
     uint64_t spans;
 };
 
-bool export_walk(struct export_walk *walk, struct export_job *job, struct export_sink sink);
+bool export_walk(struct export_walk *walk, struct export_job *job, struct selection *selection,
+                 struct export_sink sink);
 
 /* An open zone, by the handle that `zone_begin` got. It is valid until the callback returns. */
 struct export_span *export_walk_zone(struct export_walk *walk, uint32_t handle);
+/* The innermost zone there, which must be a kept one. */
+struct export_span *export_walk_innermost(struct export_walk *walk, const struct place *place);
 
 #endif

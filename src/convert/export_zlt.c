@@ -3,7 +3,7 @@
 
 #include "base/order.h"
 #include "convert/export_recut.h"
-#include "convert/export_walk.h"
+#include "convert/export_selection.h"
 
 /* A zone's `user`. */
 enum { ZONE_OUTSIDE, ZONE_KEPT, ZONE_LEFT_OUT /* inside a kept one */ };
@@ -172,19 +172,40 @@ static void on_span_begin(void *context, struct span *span, const struct place *
     }
 }
 
+static void put_past_frame(struct cut *cut, const struct span *frame) {
+    const struct cut_thread *thread = &cut->threads[frame->track];
+    int64_t time = thread->seen > frame->end ? thread->seen : frame->end;
+    advance(cut, frame->track, time, thread->leaving_out);
+    put(cut, frame->track,
+        (struct trace_event){EVENT_PAST_FRAME, frame->site, time,
+                             .operands = {(uint64_t)(time - frame->start), (uint64_t)(time - frame->end)}});
+}
+
+static void put_end(struct cut *cut, const struct span *zone, const struct place *place) {
+    uint64_t inner = 0;
+    for (uint32_t number = 1; number <= place->outliving; number++)
+        inner += span_outliving(zone, number)->user == ZONE_KEPT;
+    put(cut, place->track,
+        (struct trace_event){inner ? EVENT_END_OUTER : EVENT_END, 0, zone->end, .operands = {inner}});
+}
+
 static void on_span_end(void *context, const struct span *span, const struct place *place) {
     struct cut *cut = context;
-    if (span->kind == SPAN_FRAME)
-        cut->frame_ended = export_keeps_span(cut->filter, span);
+    if (span->kind == SPAN_FRAME && export_keeps_span(cut->filter, span)) {
+        cut->frame_ended = !span->past;
+        if (span->past)
+            put_past_frame(cut, span);
+    }
     if (span->kind != SPAN_ZONE)
         return;
     if (span->finished)
-        advance(cut, place->track, span->end, is_left_out(place->zone));
+        advance(cut, place->track, span->end,
+                is_left_out(place->outliving ? span_outliving(span, place->outliving) : place->zone));
     if (span->user != ZONE_KEPT)
         return;
     zones_at(cut, place)->open--;
     if (span->finished)
-        put(cut, place->track, (struct trace_event){.kind = EVENT_END, .time = span->end});
+        put_end(cut, span, place);
     else
         zones_at(cut, place)->lost++;
 }
@@ -278,7 +299,7 @@ static void on_task_event(void *context, const struct trace_event *event, struct
 
 static bool prepare(struct cut *cut, struct export_job *job) {
     const struct trace *trace = cut->filter->trace;
-    if (!selection_init(&cut->selection, job) ||
+    if (!selection_init(&cut->selection, job, false) ||
         !export_pair_events(job, (struct visitor){.context = cut, .span_end = gather_range}))
         return false;
     if (cut->points.count)

@@ -59,7 +59,7 @@ def tangle(seed, steps=1500):
     """Random zones, tasks, ranges, frames, stalls and losses on three threads, with many equal times on each."""
     chance, script = random.Random(seed), Script()
     threads = [script.thread(f"t{i}") for i in range(3)]
-    stacks = [[{"depth": 0}] for _ in threads]  # the thread's own, and then those of the tasks that run on it
+    stacks = [[{"open": []}] for _ in threads]  # the thread's own, and then those of the tasks that run on it
     idle, ranges, time, previous = [], [], 10, None
     for number in range(1, steps):
         index = chance.randrange(3) if previous is None or chance.random() < 0.3 else previous
@@ -69,12 +69,16 @@ def tangle(seed, steps=1500):
         if roll < 0.33:
             name = chance.choice("abcd")
             thread.begin(name, time, domain="net" if name == "d" else "")
-            top["depth"] += 1
-        elif roll < 0.68 and top["depth"]:
+            top["open"].append(name)
+        elif roll < 0.38 and top["open"]:  # as when NVTX domains interleave
+            inner = top["open"][::-1].index(chance.choice(top["open"]))
+            thread.event("END_OUTER", time, operands=[inner])
+            del top["open"][-1 - inner]
+        elif roll < 0.68 and top["open"]:
             thread.end(time)
-            top["depth"] -= 1
+            top["open"].pop()
         elif 0.68 <= roll < 0.71:
-            idle.append({"id": number, "phase": 0, "depth": 0})
+            idle.append({"id": number, "phase": 0, "open": []})
             thread.event("TASK_CREATE", time, "job", [number])
         elif 0.71 <= roll < 0.77 and idle and len(stack) < 3:
             stack.append(task := idle.pop(chance.randrange(len(idle))))
@@ -98,10 +102,12 @@ def tangle(seed, steps=1500):
         elif 0.96 <= roll < 0.97:
             tasks = chance.randrange(len(stack))
             del stack[len(stack) - tasks :]
-            zones = chance.randint(0, min(2, stack[-1]["depth"]))
-            stack[-1]["depth"] -= zones
+            zones = chance.randint(0, min(2, len(stack[-1]["open"])))
+            del stack[-1]["open"][len(stack[-1]["open"]) - zones :]
             thread.event("LOSS", time := time + 1, operands=[3, tasks, zones])
             time += 1
+        elif 0.97 <= roll < 0.98 and time > 2000:
+            thread.event("PAST_FRAME", time, "past", [chance.randrange(9, 900), 0])
         elif roll > 0.99:
             thread.cut()
     return script

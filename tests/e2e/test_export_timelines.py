@@ -1,6 +1,7 @@
 """Perfetto's format and Chrome JSON, as Perfetto's own reader and our importer see them."""
 
 import json
+import os
 
 import exported
 import perfetto
@@ -83,11 +84,27 @@ class RoundTrip(exported.TestCase):
         main.begin("open", 6000)
         self.assert_survives(script)
 
+    def test_an_unfinished_zone_with_late_data(self):
+        script = Script()
+        main = script.thread()
+        main.begin("open", 5)
+        main.zone("child", 6, 7)
+        main.event("TEXT", text="late")
+        self.assert_survives(script)
+
+    def test_a_damaged_run_still_says_so(self):
+        script = Script()
+        script.thread(process=script.process(sample_rate=8)).zone("z", 1, 2)
+        trace = script.write(self)
+        trace.write_bytes(trace.read_bytes()[:-5])
+        report = self.stats(self.export(trace, "chrome"))
+        self.assertEqual(pick([report], "truncated", "sample_rate"), [(True, 8)])
+
     def test_nothing(self):
         self.assert_survives(Script())
 
     def test_tasks_stalls_and_losses(self):
-        for script in (exported.everything(), exported.deep(1300), *map(exported.tangle, range(4))):
+        for script in (exported.everything(), exported.deep(1300), *map(exported.tangle, range(int(os.environ.get("ZL_TEST_SEEDS", 4))))):
             self.assert_survives(script)
 
 
