@@ -29,10 +29,13 @@ if(TARGET zoneline)
   add_dependencies(bench zoneline)
 endif()
 
-# For diff_errors.py.
-add_executable(bench_pipeline pipeline.c)
-target_link_libraries(bench_pipeline PRIVATE zoneline::zoneline m)
-add_dependencies(bench bench_pipeline)
+# For diff_errors.py, annotations.py and shapes.py.
+foreach(source pipeline.c annotations.cpp shapes.c)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE zoneline::zoneline Threads::Threads m)
+  add_dependencies(bench bench_${name})
+endforeach()
 
 find_library(ZONELINE_lttng_LIBRARY lttng-ust)
 find_library(ZONELINE_lttng_common_LIBRARY lttng-ust-common)
