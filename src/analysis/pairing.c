@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "analysis/pairing_feed.h"
+#include "analysis/pairing_prefetch.h"
 #include "analysis/pairing_walk.h"
 
 #define MAX_HELD_GIB 4u
@@ -14,6 +15,7 @@
 struct reading {
     struct trace_decoded decoded;
     struct trace_position at;
+    size_t prefetched; /* operands */
 };
 
 struct track_state {
@@ -155,6 +157,8 @@ static bool read_events(struct schedule *schedule, uint32_t track, turn *waiting
         }
         struct trace_event event;
         trace_events_next(events, &reading->at, &event);
+        if (prefetch_is_worthwhile(&schedule->walk))
+            prefetch_ahead(&schedule->walk, thread->process, events, &reading->prefetched, reading->at.operand);
         threads_event(&schedule->walk, thread, &event);
     }
     return true;
