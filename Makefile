@@ -2,7 +2,7 @@
 #
 #     make            the library and the zoneline command, in build/lib and build/bin
 #     make bridges    the same, with the bridges to Tracy, VTune and Nsight Systems and the collectors
-#     make demo       record an example and print its statistics (FOLDER=... chooses what it compresses)
+#     make demo       record an example, print its statistics and offer the viewer (FOLDER=... chooses what it compresses)
 #     make test       every test (TESTS=regex chooses some)
 #     make lint       clang-format, clang-tidy, ESLint, Prettier and tsc (FILES=... chooses some)
 #     make fuzz       each fuzzer for FUZZ_SECONDS, built with Clang in build-fuzz
@@ -45,6 +45,7 @@ demo:
 	$(call build,$(BUILD),zoneline demo)
 	"$(BUILD)/bin/zoneline" record -o "$(BUILD)/demo.zlt" -- "$(BUILD)/examples/demo" "$(FOLDER)"
 	"$(BUILD)/bin/zoneline" stats "$(BUILD)/demo.zlt"
+	@printf '\nTo explore it on a timeline in your browser:\n  %s\n' '$(BUILD)/bin/zoneline view $(BUILD)/demo.zlt'
 
 configure:
 	$(call need,test)
@@ -70,7 +71,7 @@ fuzz:
 	@scripts/fuzz "$(BUILD)-fuzz" $(FUZZ_SECONDS)
 
 cross-programs: cross_flags := -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
-cross-programs: cross_flags += -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DZONELINE_BUILD_TOOLS=OFF
+cross-programs: cross_flags += -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DZONELINE_BUILD_TOOLS=OFF -DZONELINE_BRIDGES=
 cross-programs:
 	$(call need,cross)
 	$(call configure,$(BUILD)-aarch64,$(cross_flags) -DZONELINE_BUILD_TEST_PROGRAMS=ON)

@@ -13,6 +13,7 @@ set(tool_libraries
   popt:popt.h:libpopt-dev
   utf8proc:utf8proc.h:libutf8proc-dev
   sqlite3:sqlite3.h:libsqlite3-dev
+  microhttpd:microhttpd.h:libmicrohttpd-dev
   csv:csv.h:libcsv-dev
   yaml:yaml.h:libyaml-dev)
 
@@ -42,7 +43,9 @@ elseif(missing_packages)
                       "To build the runtime alone, configure with -DZONELINE_BUILD_TOOLS=OFF.")
 endif()
 
-set(core_patterns base trace analysis convert writer os os/tools)
+list(REMOVE_ITEM tool_targets zoneline_needs::microhttpd) # only http.so links it
+
+set(core_patterns base trace analysis convert server writer os os/tools)
 list(TRANSFORM core_patterns REPLACE ".+" "src/\\0/*.c")
 file(GLOB core_sources CONFIGURE_DEPENDS ${core_patterns})
 add_library(zoneline_core STATIC ${core_sources})

@@ -32,3 +32,13 @@ set_property(SOURCE ${PROJECT_BINARY_DIR}/page_texts.c PROPERTY OBJECT_DEPENDS $
 file(GLOB http_sources CONFIGURE_DEPENDS src/http/*.c)
 list(FILTER http_sources EXCLUDE REGEX "/listener\\.c$")
 target_sources(zoneline PRIVATE ${http_sources} ${PROJECT_BINARY_DIR}/page_texts.c)
+
+add_library(zoneline_http MODULE src/http/listener.c)
+target_include_directories(zoneline_http PRIVATE src)
+target_link_libraries(zoneline_http PRIVATE zoneline_needs::microhttpd)
+set_target_properties(zoneline_http PROPERTIES
+  PREFIX "" OUTPUT_NAME http LIBRARY_OUTPUT_DIRECTORY "${zoneline_lib_dir}/zoneline$<0:>")
+add_dependencies(zoneline zoneline_http)
+if(ZONELINE_INSTALL)
+  install(TARGETS zoneline_http DESTINATION ${CMAKE_INSTALL_LIBDIR}/zoneline)
+endif()

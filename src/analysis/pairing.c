@@ -322,7 +322,9 @@ bool pair_events(const struct trace *trace, struct time_window window, const str
     start(&schedule);
     bool ok = true;
     while (ok && (schedule.heap.count || schedule.next_block < trace->blocks.count)) {
-        if (turn_precedes_next_block(&schedule))
+        if (visitor->gives_up && visitor->gives_up(visitor->context))
+            ok = error_set(error, "the reading was ended early");
+        else if (turn_precedes_next_block(&schedule))
             ok = run_track(&schedule, heap_pop(&schedule));
         else
             ok = take_next_block(&schedule);

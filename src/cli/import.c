@@ -52,34 +52,40 @@ static void allow_many_files(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-static struct trace *open_files(const char *const *paths, size_t count, struct error *error) {
-    ARRAY(int) fds = {0};
+bool run_files_gather(struct run_files *files, const char *const *operands, size_t count, struct error *error) {
+    *files = (struct run_files){0};
     uint64_t notes[NOTE_COUNT] = {0};
     size_t imported = 0;
     const char *source = NULL;
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        ARRAY_PUSH(fds, -1);
-        if (!chrome_import_recognises(paths[i]))
+    bool ok = paths_add(&files->paths, operands, count, error);
+    files->from_folder = ok && strcmp(files->paths.items[0], operands[0]) != 0;
+    for (size_t i = 0; ok && i < files->paths.count; i++) {
+        const char *path = files->paths.items[i];
+        ARRAY_PUSH(files->imports, -1);
+        if (!chrome_import_recognises(path))
             continue;
         if (++imported == 2)
             allow_many_files();
         struct import_result result = {0};
-        ok = (fds.items[i] = scratch_file_open(error)) >= 0 && import_file(paths[i], fds.items[i], &result, error);
+        int fd = files->imports.items[i] = scratch_file_open(error);
+        ok = fd >= 0 && import_file(path, fd, &result, error);
         for (enum import_note note = 0; note < NOTE_COUNT; note++) {
             notes[note] += result.notes[note];
             if (result.notes[note])
-                source = !source || source == paths[i] ? paths[i] : "in several files";
+                source = !source || source == path ? path : "in several files";
         }
     }
-    struct trace *trace = ok ? trace_open_through(paths, fds.items, count, error) : NULL;
-    if (trace)
+    if (ok)
         report_notes(source, notes);
-    for (size_t i = 0; i < fds.count; i++)
-        if (fds.items[i] >= 0)
-            close(fds.items[i]);
-    free(fds.items);
-    return trace;
+    return ok;
+}
+
+void run_files_free(struct run_files *files) {
+    for (size_t i = 0; i < files->imports.count; i++)
+        if (files->imports.items[i] >= 0)
+            close(files->imports.items[i]);
+    free(files->imports.items);
+    paths_free(&files->paths);
 }
 
 static bool align_clocks(struct trace *trace, struct error *error) {
@@ -90,17 +96,22 @@ static bool align_clocks(struct trace *trace, struct error *error) {
     return ok;
 }
 
-struct trace *open_traces(const char *const *paths, size_t count, struct error *error) {
-    path_list files = {0};
-    bool ok = paths_add(&files, paths, count, error);
-    struct trace *trace = ok ? open_files((const char *const *)files.items, files.count, error) : NULL;
+struct trace *run_files_open(const struct run_files *files, struct error *error) {
+    struct trace *trace =
+        trace_open_through((const char *const *)files->paths.items, files->imports.items, files->paths.count, error);
     if (trace)
-        trace->whole_job |= strcmp(files.items[0], paths[0]) != 0;
-    paths_free(&files);
+        trace->whole_job |= files->from_folder;
     if (!trace || align_clocks(trace, error))
         return trace;
     trace_close(trace);
     return NULL;
+}
+
+struct trace *open_traces(const char *const *paths, size_t count, struct error *error) {
+    struct run_files files;
+    struct trace *trace = run_files_gather(&files, paths, count, error) ? run_files_open(&files, error) : NULL;
+    run_files_free(&files);
+    return trace;
 }
 
 bool open_output_for(struct output_file *file, const char *path, const struct trace *trace, struct error *error) {

@@ -29,7 +29,8 @@ static void print_overview(FILE *out) {
             fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
     fputs("\nTo begin:\n"
           "  zoneline record -o run.zlt ./program\n"
-          "  zoneline stats run.zlt\n\n"
+          "  zoneline stats run.zlt\n"
+          "  zoneline view run.zlt\n\n"
           "'zoneline COMMAND --help' shows a command's options, with examples.\n",
           out);
 }

@@ -2,10 +2,11 @@
 #include "base/units.h"
 #include "cli/collectors.h"
 #include "cli/command.h"
+#include "cli/live_view.h"
 #include "cli/recorder.h"
 
 static const char *output, *pid_text, *duration_text;
-static int collect[COLLECTOR_COUNT];
+static int collect[COLLECTOR_COUNT], view;
 static struct setting_options setting_options;
 
 static const struct poptOption options[] = {
@@ -24,6 +25,8 @@ static const struct poptOption options[] = {
     {"nvtx", '\0', POPT_ARG_NONE, &collect[COLLECTOR_NVTX], 0, "also record the program's NVTX annotations", NULL},
     {"itt", '\0', POPT_ARG_NONE, &collect[COLLECTOR_ITT], 0, "also record the program's ITT annotations", NULL},
     {"mpi", '\0', POPT_ARG_NONE, &collect[COLLECTOR_MPI], 0, "also record the program's MPI calls and messages", NULL},
+    {"view", '\0', POPT_ARG_NONE, &view, 0, "follow it live in the browser, and keep the viewer open until Ctrl-C",
+     NULL},
     {"pid", '\0', POPT_ARG_STRING, &pid_text, 0, "record a running process that was started with ZONELINE_ATTACH=1",
      "PID"},
     {"duration", '\0', POPT_ARG_STRING, &duration_text, 0,
@@ -68,7 +71,12 @@ static int run(const struct invocation *invocation) {
         return usage_error(invocation, "-o needs the name of a file");
     if (!settings_read(&settings, &setting_options, &error))
         return usage_error(invocation, "%s", error.message);
-    int status = pid_text ? attach(invocation, &settings) : launch(invocation, &settings);
+    int status = RECORDER_FAILED;
+    if (view && settings.ring_size)
+        usage_error(invocation, "--view cannot follow a ring, whose file is written only at the end");
+    else if (!view || live_view_prepare())
+        status = pid_text ? attach(invocation, &settings) : launch(invocation, &settings);
+    live_view_end();
     settings_free(&settings);
     return status;
 }

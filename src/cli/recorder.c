@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "cli/live_view.h"
 #include "cli/terminal.h"
 #include "writer/destination.h"
 #include "writer/remote.h"
@@ -33,6 +34,8 @@ static struct writer *open_writer(const struct writer_settings *settings, const 
     free(fallback);
     if (!running_writer)
         complain("%s", error.message);
+    else
+        live_view_show(writer_summary(running_writer).path);
     os_wake_on_signals(wake);
     return running_writer;
 }

@@ -96,9 +96,9 @@ void buffer_json_real(struct buffer *buffer, double number) {
     buffer_text(buffer, quote);
 }
 
-static void add_json_integer(struct buffer *buffer, const struct export_field *field) {
-    bool negative = field->type == FIELD_SIGNED && field->integer < 0;
-    uint64_t magnitude = negative ? -field->natural : field->natural;
+void buffer_json_integer(struct buffer *buffer, bool is_signed, uint64_t bits) {
+    bool negative = is_signed && (int64_t)bits < 0;
+    uint64_t magnitude = negative ? -bits : bits;
     buffer_bytes(buffer, "\"", magnitude > LARGEST_EXACT);
     buffer_bytes(buffer, "-", negative);
     buffer_unsigned(buffer, magnitude);
@@ -119,7 +119,7 @@ void buffer_fields(struct buffer *buffer, const struct export_fields *fields) {
         else if (field->type == FIELD_BOOL)
             buffer_text(buffer, field->natural ? "true" : "false");
         else
-            add_json_integer(buffer, field);
+            buffer_json_integer(buffer, field->type == FIELD_SIGNED, field->natural);
     }
     buffer_text(buffer, "}");
 }

@@ -41,6 +41,7 @@ void fields_add_event(struct export_fields *fields, const struct trace_event *ev
 
 /* An object. What JSON has no number for, or JavaScript would round, is a string. */
 void buffer_fields(struct buffer *buffer, const struct export_fields *fields);
+void buffer_json_integer(struct buffer *buffer, bool is_signed, uint64_t bits);
 void buffer_json_real(struct buffer *buffer, double number);
 
 /* "mark", "task_enter", "lock_wait" and so on. */

@@ -47,6 +47,11 @@ enum trace_ending {
     TRACE_REPLACED,      /* by exec */
 };
 
+static inline const char *trace_ending_name(enum trace_ending ending) {
+    static const char *const names[] = {"running", "exited", "signalled", "vanished", "replaced"};
+    return names[ending];
+}
+
 struct trace_process {
     int64_t pid, parent_pid;
     int64_t start, end;

@@ -18,6 +18,7 @@ import urllib.parse
 import support
 
 WINDOW = {"width": 1220, "height": 800}
+TALL = {"viewport": {**WINDOW, "height": 1000}}
 LANE = 18
 STRIP = 14
 STATISTICS = {"name": "name", "count": "count", "self %": "self_share"} | {
@@ -71,16 +72,25 @@ class TestCase(support.TestCase):
             self.addClassCleanup(self.driver.communicate)
         self.page = Page(self.driver)
 
-    def visit(self, url, **options):
+    def visit(self, url, settle=True, **options):
         self.page.open({"viewport": WINDOW, "reducedMotion": "reduce", **options}, True)
         self.page.goto(url)
-        self.settle()
+        if settle:
+            self.settle()
 
     def serve(self, *arguments):
         self.server = self.start(support.ZONELINE, "view", "--no-open", *arguments)
         url = self.server.stdout.readline().strip()
         self.assertTrue(url, url or self.server.stderr.read())
+        self.addCleanup(self.stop_server, self.server)
         return url
+
+    def stop_server(self, server):
+        """Under a sanitizer, this is where the server's findings show."""
+        if server.returncode is None:
+            server.terminate()
+            _, stderr = server.communicate(timeout=support.TIMEOUT)
+            self.assertEqual(server.returncode, 0, stderr)
 
     def view(self, *arguments, options=None, **address):
         """Opens the viewer on a trace. `address` goes into the URL's fragment."""
@@ -159,7 +169,7 @@ class TestCase(support.TestCase):
     def point(self, row, time, lane=0, strips=0):
         """The place in the window of a time in a lane, which lies below so many strips of marks or waits."""
         tracks, (start, end) = self.rect(".tracks"), self.span()
-        top = self.rect(f"[data-row='{row}']")["top"]
+        top = self.rect(f"[data-row^='{row}']")["top"]
         return tracks["left"] + tracks["width"] * (time - start) / (end - start), top + 9 + strips * STRIP + lane * LANE
 
     def pixel(self, point):

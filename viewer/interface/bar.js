@@ -53,8 +53,7 @@ export function banners(session) {
   function update() {
     const { state } = trace;
     const damage = state?.error && `The trace is damaged, and is shown as far as it could be read: ${state.error}`;
-    const lost = trace.problem && `${trace.problem} This page keeps trying.`;
-    say(problem, lost || notice || damage || session.slices.problem);
+    say(problem, trace.problem || notice || damage || session.slices.problem);
     say(warning, state ? warnings(state, state.growing).join(" ") : "");
   }
 

@@ -111,7 +111,7 @@ export async function ask(path, query = {}, signal) {
     body = response.status === 403 ? null : await response.json();
   } catch {
     signal?.throwIfAborted();
-    throw new ApiError("The server does not answer. Is `zoneline view` still running?", 0);
+    throw new ApiError("The server does not answer. Is zoneline view still running? This page keeps trying.", 0);
   }
   signal?.throwIfAborted();
   if (response.ok) return body;

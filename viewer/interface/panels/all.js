@@ -18,8 +18,12 @@ import { flamePanel, statisticsPanel } from "./zones.js";
 const runPanel = (session) => ({
   key: "run",
   title: "Run",
-  render: async (signal) =>
-    runFacts(await session.trace.report("info", {}, signal), (record, time) => goToMoment(session, record, time)),
+  async render(signal) {
+    const info = await session.trace.report("info", {}, signal);
+    // The command reads an imported file under a scratch name.
+    const files = session.trace.state?.files.map(({ path }, index) => ({ ...info.files[index], path }));
+    return runFacts({ ...info, files }, (record, time) => goToMoment(session, record, time));
+  },
 });
 
 /** @param {Session} session */
