@@ -87,7 +87,7 @@ class Zoneline(Backend):
 
 
 class Collected(Zoneline):
-    """A program with only NVTX or only ITT annotations, under `zoneline record`."""
+    """A program with only NVTX or ITT annotations, or only instrumented functions, under `zoneline record`."""
 
     def __init__(self, name, build):
         super().__init__(name, build)
@@ -264,6 +264,7 @@ def all_backends(build: Path):
         Zoneline("zoneline", build),
         Collected("nvtx", build),
         Collected("itt", build),
+        Collected("functions", build),
         Nsys("nsys", build, program="nvtx"),
         Tracy("tracy-cxx", build),
         Tracy("tracy-c", build),

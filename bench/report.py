@@ -83,6 +83,8 @@ def targets(results):
         ("NVTX push and pop, against the floor", empty_ratio("nvtx", "floor"), "at most", 2, "x"),
         ("NVTX push and pop, faster than under nsys", empty_ratio("nsys", "nvtx"), "at least", 8, "x"),
         ("ITT task, against the floor", empty_ratio("itt", "floor"), "at most", 1.5, "x"),
+        ("function call, against the floor", empty_ratio("functions", "floor"), "at most", 1.5, "x"),
+        ("function call, faster than under uftrace", empty_ratio("uftrace", "functions"), "at least", 2, "x"),
         ("memory", figure("memory", "zoneline", "peak_mb"), "at most", 64, " MB"),
         ("memory, at ten times the zones", figure("memory", "zoneline", "peak_mb", 1), "at most", 64, " MB"),
         ("file size, against Tracy's", against("request", "tracy-cxx", "bytes"), "at most", 0.7, "x"),

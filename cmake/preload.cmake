@@ -36,4 +36,5 @@ function(zoneline_add_preloaded name)
   add_dependencies(zoneline_${name}_front zoneline_${name})
 endfunction()
 
+include(cmake/functions.cmake)
 include(cmake/mpi.cmake)

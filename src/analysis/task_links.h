@@ -50,9 +50,9 @@ struct task_links {
     uint64_t unmatched; /* AWAITED and RECEIVE events with nothing to take */
     ARRAY(struct link_entry) entries;
     ARRAY(uint32_t) free_entries;
-    struct map queues;       /* by id: the last entry of a ring */
-    struct map early_wakes;  /* by slot */
-    struct flow_ids ids; /* those that are not one 64-bit number */
+    struct map queues;      /* by id: the last entry of a ring */
+    struct map early_wakes; /* by slot */
+    struct flow_ids ids;    /* those that are not one 64-bit number */
 };
 
 void task_links_observe(struct task_links *links, struct task_lives *lives, struct link_visitor visitor);

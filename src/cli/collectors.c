@@ -17,6 +17,7 @@ static const struct {
                         "the headers of NVTX 3.2 or later (conda-forge: cuda-nvtx-dev)"},
     [COLLECTOR_ITT] = {"itt", "INTEL_LIBITTNOTIFY64", "Intel's ittapi (conda-forge: ittapi-static)"},
     [COLLECTOR_MPI] = {"mpi", NULL, "a shared MPI library with its headers (Debian: libopenmpi-dev)"},
+    [COLLECTOR_FUNCTIONS] = {"functions", NULL, "libdw (Debian: libdw-dev)"},
 };
 
 static char *find_collector(const char *name) {

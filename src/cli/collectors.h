@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-enum collector { COLLECTOR_NVTX, COLLECTOR_ITT, COLLECTOR_MPI, COLLECTOR_COUNT };
+enum collector { COLLECTOR_NVTX, COLLECTOR_ITT, COLLECTOR_MPI, COLLECTOR_FUNCTIONS, COLLECTOR_COUNT };
 
 /* Sets the variable that loads it in this process's environment. Returns false after a complaint. */
 bool collector_inject(enum collector collector);

@@ -3,6 +3,7 @@
 #include "cli/collectors.h"
 #include "cli/command.h"
 #include "cli/live_view.h"
+#include "cli/record_functions.h"
 #include "cli/recorder.h"
 
 static const char *output, *pid_text, *duration_text;
@@ -31,6 +32,7 @@ static const struct poptOption options[] = {
      "PID"},
     {"duration", '\0', POPT_ARG_STRING, &duration_text, 0,
      "with --pid, stop after this long (default: at Ctrl-C, or when it ends)", "TIME"},
+    OPTION_GROUP(function_options, "Functions (a filter implies --functions):"),
     POPT_TABLEEND,
 };
 
@@ -41,8 +43,8 @@ static int attach(const struct invocation *invocation, const struct writer_setti
     if (invocation->operand_count)
         return usage_error(invocation, "give either --pid or a command");
     for (enum collector collector = 0; collector < COLLECTOR_COUNT; collector++)
-        if (collect[collector])
-            return usage_error(invocation, "--nvtx, --itt and --mpi go with a command: a running process "
+        if (collect[collector] || record_functions_wanted())
+            return usage_error(invocation, "--functions, --nvtx, --itt and --mpi go with a command: a running process "
                                            "cannot load a collector");
     if (!parse_count(pid_text, &pid, &error) || pid == 0 || pid > INT32_MAX)
         return usage_error(invocation, "--pid: '%s' is not a process id", pid_text);
@@ -61,6 +63,8 @@ static int launch(const struct invocation *invocation, const struct writer_setti
     for (enum collector collector = 0; collector < COLLECTOR_COUNT; collector++)
         if (collect[collector] && !collector_inject(collector))
             return RECORDER_FAILED;
+    if (record_functions_wanted())
+        return record_functions(invocation, *settings, output);
     return recorder_launch(settings, output, invocation->operands);
 }
 
@@ -94,6 +98,8 @@ const struct command record_command = {
             {"Record a program", "zoneline record -o app.zlt ./app --its-option"},
             {"Record every annotated program that a build or script runs",
              "zoneline record -o tests.zlt make -j check"},
+            {"Record the slower calls of a program built with -finstrument-functions",
+             "zoneline record --functions --least-duration 5us ./app"},
             {"Record a program that has NVTX annotations, unchanged", "zoneline record --nvtx python train.py"},
             {"Record each rank of an MPI program, unchanged", "mpirun -n 8 zoneline record --mpi -o run/%r.zlt ./app"},
             {"Keep the last 4 million zones, and save them when a frame is slow",

@@ -10,6 +10,7 @@
 #include "cli/live_view.h"
 #include "cli/terminal.h"
 #include "writer/destination.h"
+#include "writer/functions.h"
 #include "writer/remote.h"
 #include "writer/writer.h"
 
@@ -54,6 +55,20 @@ static bool report_failure(const struct writer *writer, bool *reported) {
     return !*reported;
 }
 
+static void report_functions(const struct functions *functions) {
+    if (!functions->seen)
+        complain("--functions: no call was recorded; build with -finstrument-functions, and not with -static");
+    if (functions->unnamed)
+        complain("--functions: %s of %s functions go by their offset, the first in %s: the file is stripped, or was "
+                 "replaced or deleted",
+                 format_count(functions->unnamed).text, format_count(functions->seen).text,
+                 *functions->unnamed_in ? functions->unnamed_in : "no file");
+    for (size_t i = 0; functions->seen && i < functions->patterns.count; i++)
+        if (!functions->patterns.items[i].matched)
+            complain("--%s-function '%s' matches no function that was called",
+                     functions->patterns.items[i].skips ? "skip" : "only", functions->patterns.items[i].text);
+}
+
 static void report(const struct writer *writer, bool named_by_user, const char *if_empty) {
     struct writer_summary summary = writer_summary(writer);
     if (!summary.processes)
@@ -64,6 +79,8 @@ static void report(const struct writer *writer, bool named_by_user, const char *
         complain("%s events were lost", format_count(summary.lost_events).text);
     if (summary.damaged)
         complain("the program overwrote the recording's shared memory, so events are missing");
+    if (summary.functions)
+        report_functions(summary.functions);
 }
 
 char *recorder_command_line(const char *const *words) {
@@ -133,11 +150,10 @@ static int see_command_through(struct writer *writer, struct os_child *child, co
         return cannot_run(name, error);
     if (!report_failure(writer, &failed))
         return status ? status : RECORDER_FAILED;
-    report(
-        writer, named_by_user,
-        lives_on
-            ? "no annotated program has run yet"
-            : "no program that ran was built with Zoneline's annotations on (--nvtx, --itt and --mpi record others)");
+    report(writer, named_by_user,
+           lives_on ? "no annotated program has run yet"
+                    : "no program that ran was built with Zoneline's annotations on "
+                      "(--functions, --nvtx, --itt and --mpi record others)");
     if (lives_on) {
         complain("processes that %s started are still running, and keep recording to %s", name,
                  writer_summary(writer).path);
@@ -165,6 +181,8 @@ int recorder_launch(const struct writer_settings *settings, const char *output, 
         complain("cannot start %s: %s", command[0], strerror(errno));
         return RECORDER_FAILED;
     }
+    /* libdw would fetch debug information over the network while the program waits. The command keeps the variable. */
+    unsetenv("DEBUGINFOD_URLS");
     char *line = recorder_command_line(command);
     const char *slash = strrchr(command[0], '/');
     struct writer *writer = open_writer(settings, output, slash ? slash + 1 : command[0], child.pid, line);

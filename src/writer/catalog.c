@@ -76,6 +76,7 @@ static void free_track(struct track *track) {
     free((char *)track->about.executor);
     trace_events_free(&track->events);
     free(track->stack.frames.items);
+    sieve_free(&track->sieve);
     free(track->frame_starts.items);
     free(track);
 }

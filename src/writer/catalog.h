@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "trace/output.h"
+#include "writer/sieve.h"
 
 struct subject {
     uint32_t id;
@@ -22,6 +23,7 @@ struct track {
     /* The events that wait to become a block, and what was open before them. */
     struct trace_events events;
     struct trace_stack stack;
+    struct sieve sieve;
     int64_t time;       /* of its latest event */
     uint64_t wire_size; /* of those events */
     size_t memory;      /* what they were last found to take */

@@ -109,12 +109,20 @@ static bool count_loss_or_stall(struct reading *reading, unsigned kind, uint64_t
     return true;
 }
 
+/* To look up thousands of functions can take longer than a waiting thread's patience. */
+static uint32_t learn_site(struct drain *drain, uint32_t entry) {
+    uint32_t known = store_site(drain->store, drain->session, entry, &drain->site_ids[entry]);
+    if (drain->store->settings->functions)
+        drain_announce_progress(drain);
+    return known;
+}
+
 /* Returns one more than the event's site, or 0. */
 static inline uint32_t site_of(struct reading *reading, const struct wire_event *event) {
     struct drain *drain = reading->drainer->drain;
     uint32_t entry = event_op_site((uint32_t)(event->word >> 32)) % DICTIONARY_WORDS, known = drain->site_ids[entry];
     if (!known)
-        known = store_site(drain->store, drain->session, entry, &drain->site_ids[entry]);
+        known = learn_site(drain, entry);
     return known && event->name ? name_site(reading->drainer, known - 1, event->name, event->name_size) + 1 : known;
 }
 
@@ -307,14 +315,28 @@ static bool take_events(struct reading *reading, const uint64_t *stop) {
     return true;
 }
 
+/* sieve_put_back must follow. */
+static void make_block(struct drainer *drainer, struct track *track, int64_t now, bool everything) {
+    const struct drain *drain = drainer->drain;
+    const struct functions *functions = drain->store->settings->functions;
+    if (functions_are_filtered(functions)) {
+        size_t most_held = everything ? 0 : drain->block_events / 2;
+        uint64_t gone = sieve_sift(&track->sieve, functions, &track->events, now, most_held) * sizeof(uint64_t);
+        track->wire_size -= gone < track->wire_size ? gone : track->wire_size;
+    }
+    store_events(drain->store, track, drainer->encoder);
+}
+
 static void read_chunk(struct reading *reading) {
     struct drain *drain = reading->drainer->drain;
     struct track *track = reading->stream->track;
     struct trace_events *events = &track->events;
     while (reading->at < reading->end) {
         if (events->ops.count >= drain->block_events || trace_events_full(events) ||
-            track->wire_size >= drain->block_wire_size)
-            store_events(drain->store, track, reading->drainer->encoder);
+            track->wire_size >= drain->block_wire_size) {
+            make_block(reading->drainer, track, track->time, false);
+            sieve_put_back(&track->sieve, events);
+        }
         const uint64_t *from = reading->at;
         size_t room = drain->block_events - events->ops.count, left = (size_t)(reading->end - from);
         size_t most = left < room ? left : room;
@@ -340,9 +362,10 @@ static void count_memory(struct drain *drain, struct track *track) {
     track->memory = memory;
 }
 
-void drain_track(struct drainer *drainer, struct track *track) {
-    store_events(drainer->drain->store, track, drainer->encoder);
+void drain_track(struct drainer *drainer, struct track *track, bool everything) {
+    make_block(drainer, track, drainer->drain->store->now, everything);
     trace_events_free(&track->events);
+    sieve_put_back(&track->sieve, &track->events);
     count_memory(drainer->drain, track);
 }
 
@@ -367,5 +390,5 @@ void stream_drain(struct drainer *drainer, struct stream *stream) {
     }
     count_memory(drain, stream->track);
     if (drain->waiting_memory > DRAIN_MEMORY)
-        drain_track(drainer, stream->track);
+        drain_track(drainer, stream->track, false);
 }

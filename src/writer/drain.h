@@ -20,7 +20,8 @@ void drain_free(struct drain *drain);
 /* Reads up to the stream's mark, which the timebase must have advanced past, and gives full chunks back. */
 void stream_drain(struct drainer *drainer, struct stream *stream);
 
-/* Stores the track's waiting events, and frees their memory. */
-void drain_track(struct drainer *drainer, struct track *track);
+/* Stores the track's waiting events, and frees their memory. Unless `everything`, a function's call that may yet prove
+ * too short to keep waits on. */
+void drain_track(struct drainer *drainer, struct track *track, bool everything);
 
 #endif

@@ -19,6 +19,7 @@ struct writer_settings {
     enum os_clock clock;
     int64_t usage_interval; /* 0 for no samples */
     ARRAY(struct trigger) triggers;
+    struct functions *functions; /* null unless they are collected */
 };
 
 /* As typed on the command line. Where one is null, the environment's counts. */

@@ -59,8 +59,10 @@ uint32_t store_own_site(struct store *store, const char *name) {
 
 uint32_t store_site(struct store *store, const struct session *session, uint32_t entry, _Atomic uint32_t *known) {
     pthread_mutex_lock(&store->lock);
-    const struct site *site = *known ? NULL : site_table_add_from(&store->sites, session, entry);
+    struct site *site = *known ? NULL : site_table_add_from(&store->sites, session, entry);
     if (site) {
+        if (store->settings->functions)
+            functions_describe(store->settings->functions, site->id, &site->about);
         describe_site(store, site);
         *known = site->id + 1;
     }

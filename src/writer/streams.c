@@ -79,7 +79,7 @@ bool streams_finish_ended(struct streams *streams, struct drainer *drainer) {
             continue;
         }
         use_system_name(streams->drain->store, stream);
-        drain_track(drainer, stream->track);
+        drain_track(drainer, stream->track, true);
         store_track_ended(streams->drain->store, stream->track, drainer->encoder);
         streams->finished_losses += unrecorded_losses(stream);
         stream_release_chunk(streams->drain, stream);

@@ -196,10 +196,10 @@ static void save_snapshot(struct writer *writer) {
     free(path);
 }
 
-static void flush(struct writer *writer) {
+static void flush(struct writer *writer, bool thorough) {
     struct store *store = &writer->store;
     for (size_t i = 0; i < store->catalog.tracks.count; i++)
-        drain_track(crew_drainer(&writer->crew), store->catalog.tracks.items[i]);
+        drain_track(crew_drainer(&writer->crew), store->catalog.tracks.items[i], thorough || store->snapshot_wanted);
     update_totals(writer);
     if (store_tidy(store))
         crew_forget_names(&writer->crew);
@@ -262,7 +262,7 @@ static void work(struct writer *writer, bool thorough) {
     bool asked = flush_asked != writer->flush_served;
     if (thorough || asked || writer->store.snapshot_wanted || writer->store.now >= writer->next_flush ||
         writer->drain.waiting_memory > DRAIN_MEMORY)
-        flush(writer);
+        flush(writer, thorough);
     /* The last process to leave finds the file complete, in case this one does not outlive it. */
     if (asked && !writer->second_mapping && members->leaving == members->present)
         attempt(writer, store_seal);
@@ -314,6 +314,8 @@ void writer_seal(struct writer *writer) {
         zl_os_sleep(NAP);
     attempt(writer, store_seal);
     crew_dismiss(&writer->crew);
+    if (writer->plan.settings->functions)
+        functions_close_files(writer->plan.settings->functions);
 }
 
 /* A process in the middle of an exec has nothing mapped, and one that has just joined may have cleared its
@@ -361,7 +363,7 @@ struct writer_summary writer_summary(const struct writer *writer) {
     const struct store *store = &writer->store;
     return (struct writer_summary){store->destination.path, store->catalog.next_subject,
                                    store->run.lost_events + writer->drain.losses_recorded,
-                                   store->run.damaged_streams != 0};
+                                   store->run.damaged_streams != 0, store->settings->functions};
 }
 
 void writer_finish(struct writer *writer) {

@@ -22,6 +22,7 @@ struct writer_summary {
     size_t processes; /* that have joined */
     uint64_t lost_events;
     bool damaged;
+    const struct functions *functions; /* null unless they are collected */
 };
 
 struct writer;

@@ -51,7 +51,11 @@ static void check_mistake(void *context, enum mistake mistake, uint32_t site, in
 }
 
 static bool pair(struct trace *trace) {
-    struct visitor visitor = {trace, NULL, check_span, check_event, check_task, check_mistake, NULL};
+    struct visitor visitor = {.context = trace,
+                              .span_end = check_span,
+                              .event = check_event,
+                              .task_event = check_task,
+                              .mistake = check_mistake};
     struct error error;
     int64_t third = (trace->end - trace->start) / 3;
     return pair_events(trace, WHOLE_TRACE, &visitor, &error) &&

@@ -287,7 +287,11 @@ static void normalise(results *list, bool windowed) {
 
 static void check(const struct model *model, struct time_window window, uint64_t seed) {
     struct observer observer = {.trace = model->builder->trace};
-    struct visitor visitor = {&observer, note_begin, note_end, NULL, note_task, note_mistake, NULL};
+    struct visitor visitor = {.context = &observer,
+                              .span_begin = note_begin,
+                              .span_end = note_end,
+                              .task_event = note_task,
+                              .mistake = note_mistake};
     struct error error;
     results expected = {0};
     ARRAY_RESERVE(expected, 1);

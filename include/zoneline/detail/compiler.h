@@ -5,7 +5,8 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 #define ZL_I_GNU 1
-#define ZL_I_ALWAYS_INLINE __attribute__((always_inline))
+/* Under -finstrument-functions, the return from one that begins a zone would end that zone. */
+#define ZL_I_ALWAYS_INLINE __attribute__((always_inline, no_instrument_function))
 #define ZL_I_PRINTF __attribute__((format(printf, 1, 2)))
 #define ZL_I_QUIET_PARAMETERS _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"")
 #define ZL_I_QUIET_END _Pragma("GCC diagnostic pop")

@@ -1,4 +1,0 @@
-/* uftrace needs no annotation: this file is compiled with -pg. */
-#define ZONE(name)
-
-#include "../workloads/all.h"
