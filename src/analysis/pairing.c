@@ -43,6 +43,7 @@ static unsigned turn_rank(turn waiting) {
 struct schedule {
     struct walk walk;
     struct feed *feed;
+    size_t first_fed; /* the feed's number for the walk's first block */
     struct error *error;
     struct track_state *tracks;
     size_t *successors; /* of each block on its track */
@@ -176,7 +177,7 @@ static bool open_block(struct schedule *schedule, size_t index) {
     struct track_state *track = &schedule->tracks[block->track];
     struct reading *reading = track->reading = memory_zeroed(1, sizeof *reading);
     track->block = index;
-    if (!feed_take(schedule->feed, index, &reading->decoded, schedule->error))
+    if (!feed_take(schedule->feed, schedule->first_fed + index, &reading->decoded, schedule->error))
         return false;
     walk->held_bytes += decoded_bytes(&reading->decoded);
     if (walk->held_bytes >> 30 >= MAX_HELD_GIB)
@@ -294,7 +295,6 @@ static void start(struct schedule *schedule) {
         schedule->events_total += window_meets(walk->window, block) ? block->event_count : 0;
     }
     start_processes(walk);
-    schedule->feed = feed_create(trace, walk->window);
 }
 
 static void stop(struct schedule *schedule) {
@@ -315,26 +315,54 @@ static void stop(struct schedule *schedule) {
     free(schedule->heap.items);
 }
 
-bool pair_events(const struct trace *trace, struct time_window window, const struct visitor *visitor,
-                 struct error *error) {
-    struct schedule schedule = {.walk = {.trace = trace, .visitor = *visitor, .window = window}, .error = error};
-    schedule.walk.windowed = window.from != INT64_MIN || window.to != INT64_MAX;
-    start(&schedule);
+static bool run(struct schedule *schedule) {
+    struct walk *walk = &schedule->walk;
+    start(schedule);
     bool ok = true;
-    while (ok && (schedule.heap.count || schedule.next_block < trace->blocks.count)) {
-        if (visitor->gives_up && visitor->gives_up(visitor->context))
-            ok = error_set(error, "the reading was ended early");
-        else if (turn_precedes_next_block(&schedule))
-            ok = run_track(&schedule, heap_pop(&schedule));
+    while (ok && (schedule->heap.count || schedule->next_block < walk->trace->blocks.count)) {
+        if (walk->visitor.gives_up && walk->visitor.gives_up(walk->visitor.context))
+            ok = error_set(schedule->error, "the reading was ended early");
+        else if (turn_precedes_next_block(schedule))
+            ok = run_track(schedule, heap_pop(schedule));
         else
-            ok = take_next_block(&schedule);
+            ok = take_next_block(schedule);
     }
     if (ok) {
-        for (size_t i = 0; i < trace->tracks.count; i++)
-            threads_finish(&schedule.walk, &schedule.walk.threads[i]);
-        tasks_finish(&schedule.walk);
-        ranges_finish(&schedule.walk);
+        for (size_t i = 0; i < walk->trace->tracks.count; i++)
+            threads_finish(walk, &walk->threads[i]);
+        tasks_finish(walk);
+        ranges_finish(walk);
     }
-    stop(&schedule);
+    stop(schedule);
     return ok;
+}
+
+bool pair_events(const struct trace *trace, struct time_window window, const struct visitor *visitor,
+                 struct error *error) {
+    struct schedule schedule = {.walk = {.trace = trace, .visitor = *visitor, .window = window},
+                                .feed = feed_create(trace, window),
+                                .error = error};
+    schedule.walk.windowed = window.from != INT64_MIN || window.to != INT64_MAX;
+    return run(&schedule);
+}
+
+/* The walk is shown a trace of one process, one track and one block, so that its state is small in a run of any size.
+ */
+bool pair_block(const struct trace *trace, size_t number, const struct visitor *visitor, struct error *error) {
+    struct trace part = *trace;
+    struct trace_block block = trace->blocks.items[number];
+    struct trace_track track = trace->tracks.items[block.track];
+    part.processes.items += track.process;
+    part.process_files.items += track.process;
+    part.track_executors.items += block.track;
+    part.tracks.items = &track;
+    part.blocks.items = &block;
+    part.processes.count = part.process_files.count = part.track_executors.count = 1;
+    part.tracks.count = part.blocks.count = 1;
+    block.track = track.process = 0;
+    struct schedule schedule = {.walk = {.trace = &part, .visitor = *visitor, .window = WHOLE_TRACE},
+                                .feed = feed_create(trace, (struct time_window){INT64_MAX, INT64_MIN}),
+                                .first_fed = number,
+                                .error = error};
+    return run(&schedule);
 }

@@ -117,5 +117,7 @@ struct time_window {
 /* Callbacks run on the calling thread, while others decode ahead. Memory grows only with what is open at once. */
 bool pair_events(const struct trace *trace, struct time_window window, const struct visitor *visitor,
                  struct error *error);
+/* One block by itself, as track 0 of process 0. Only zones that begin and end in it are as the whole walk sees them. */
+bool pair_block(const struct trace *trace, size_t number, const struct visitor *visitor, struct error *error);
 
 #endif

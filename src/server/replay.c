@@ -59,28 +59,12 @@ static void on_event(void *context, const struct trace_event *event, const struc
     data_pool_add(&replaying->data, &zone->data, event);
 }
 
-/* The walk is shown a trace of one process, one track and one block, so that it costs the same in a run of any size. */
-static bool walk_block(const struct trace *whole, size_t number, const struct visitor *visitor, struct error *error) {
-    struct trace part = *whole;
-    struct trace_block block = whole->blocks.items[number];
-    struct trace_track track = whole->tracks.items[block.track];
-    part.processes.items += track.process;
-    part.process_files.items += track.process;
-    part.track_executors.items += block.track;
-    part.tracks.items = &track;
-    part.blocks.items = &block;
-    part.processes.count = part.process_files.count = part.track_executors.count = 1;
-    part.tracks.count = part.blocks.count = 1;
-    block.track = track.process = 0;
-    return pair_events(&part, WHOLE_TRACE, visitor, error);
-}
-
 static void fill(struct index *index, struct replay *replay) {
     struct replaying replaying = {.replay = replay};
     struct visitor visitor = {.context = &replaying, .span_begin = on_begin, .span_end = on_end, .event = on_event};
     struct error error;
     ARRAY_RESERVE(replay->zones, (size_t)index->trace->blocks.items[replay->block].event_count / 2);
-    if (!walk_block(index->trace, replay->block, &visitor, &error)) {
+    if (!pair_block(index->trace, replay->block, &visitor, &error)) {
         index_fail(index, &error);
         replay->zones.count = 0;
     }

@@ -50,7 +50,7 @@ NVTX_INCLUDE = _settings["build"]["nvtx_include"]
 # Goes before a command that loads another profiler: Tracy's client broadcasts as soon as it is loaded.
 OFFLINE = ["unshare", "-n" if os.geteuid() == 0 else "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "offline"]
 
-TIMEOUT = 300  # seconds; only a hang should reach it, however loaded the machine is
+TIMEOUT = int(os.environ.get("ZL_TEST_TIMEOUT", 300))  # seconds; only a hang should reach it, however loaded the machine is
 
 LINK_FLAGS = {
     "shared": ["-DZONELINE_ENABLE", f"-L{LIB}", f"-Wl,-rpath,{LIB}", "-lzoneline"],
