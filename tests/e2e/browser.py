@@ -94,6 +94,7 @@ class TestCase(support.TestCase):
 
     def view(self, *arguments, options=None, **address):
         """Opens the viewer on a trace. `address` goes into the URL's fragment."""
+        self.first_address = address
         self.visit(f"{self.serve(*arguments)}#{urllib.parse.urlencode(address, doseq=True)}", **options or {})
         self.wait_until(lambda: "indexing" not in self.text(".bar"), "the index is complete")
         self.settle()
@@ -164,7 +165,8 @@ class TestCase(support.TestCase):
         return dict(urllib.parse.parse_qsl(self.page.run("() => location.hash.slice(1)")))
 
     def span(self, key="view"):
-        return tuple(map(int, self.address()[key].split("_")))
+        """The address leaves out a view that holds the whole trace."""
+        return tuple(map(int, (self.first_address | self.address())[key].split("_")))
 
     def point(self, row, time, lane=0, strips=0):
         """The place in the window of a time in a lane, which lies below so many strips of marks or waits."""

@@ -21,11 +21,11 @@ class Panels(browser.TestCase):
         self.shows(".in-view", "disk is full")
         self.assertEqual(self.span(), (500_000, 700_000))
         self.page.fill("[role=tabpanel] input", "warm")
-        self.wait_until(lambda: pick(self.table(), "text") == ["cache is warm"], "the log is filtered")
+        self.wait_until(lambda: self.texts("td[data-key=text]") == ["cache is warm"], "the log is filtered")
 
     def test_flows_tasks_locks_and_memory(self):
         self.view(viewed.everything().write(self), tab="flows", options=browser.TALL)
-        self.assertEqual(self.section("The slowest", "id", "latency_ns"), [("order-7", "390 µs")])
+        self.assertEqual(self.section("The slowest", "id", "latency_ns"), [("order-7", "390 µs"), ("1", "70.0 µs")])
         self.click("tr:has-text('order-7')")
         self.shows("[role=tabpanel] h2", "Flow order-7, 390 µs")
         phases = [row for row in self.table() if row["kind"] == "phase"]
@@ -103,7 +103,7 @@ class Unusual(browser.TestCase, puppet.TestCase):
         content = bytearray(trace.read_bytes())
         content[len(content) // 2] ^= 0xFF
         trace.write_bytes(content)
-        self.view(trace, view="0_50000")
+        self.view(trace, view="0_10000")
         self.shows(".banner.problem", "damaged at byte")
         self.assertIn("request", self.labels())
 

@@ -35,6 +35,7 @@ def service():
 def everything():
     """A millisecond with each kind of event. Times here are in microseconds."""
     script = Script()
+    script.process(ending="running")
     main, worker, pool = (script.thread(name) for name in ["main", "worker", "pool"])
 
     def at(thread, time, kind, *operands, name=None, text=""):

@@ -20,7 +20,7 @@ export const FLAG = {
 };
 
 const NEIGHBOURS = 40;
-const OUTLIER_FACTOR = 5;
+const OUTLIER_FACTOR = 4;
 
 /** @type {Site} */
 const NO_SITE = { name: "" };

@@ -118,7 +118,7 @@ export class Session extends Events {
     if (length > shown) return this.zoomTo({ from, to });
     const tiny = length > 0 && (length / shown) * width < 4;
     if (!tiny && from >= target.from && to <= target.to) return;
-    const extra = ((tiny ? length * 12 : shown) - length) / 2;
+    const extra = ((tiny ? length * 6 : shown) - length) / 2;
     this.move((viewport) => viewport.show({ from: from - extra, to: to + extra }));
   }
 
