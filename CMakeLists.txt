@@ -11,6 +11,7 @@ include(cmake/zoneline-check.cmake)
 include(cmake/profilers.cmake)
 include(cmake/collectors.cmake)
 include(cmake/preload.cmake)
+include(cmake/parquet.cmake)
 include(cmake/bridges.cmake)
 
 if(ZONELINE_INSTALL)

@@ -57,6 +57,7 @@ sanitize = @ZONELINE_SANITIZE@
 sanitizer_flags = @sanitizer_flags@
 conda = @ZONELINE_CONDA_FOLDER@
 nsys = @ZONELINE_NSYS@
+duckdb = @ZONELINE_duckdb_LIBRARY@
 nvtx_include = @ZONELINE_nvtx_INCLUDE_DIR@
 ]] @ONLY)
 

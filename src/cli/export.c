@@ -4,8 +4,10 @@
 #include "cli/choice.h"
 #include "cli/import.h"
 #include "cli/inputs.h"
+#include "cli/plugin_path.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
+#include "parquet/parquet.h"
 
 #include <string.h>
 #include <strings.h>
@@ -13,25 +15,27 @@
 
 static char *format, *output;
 static int for_tracy;
+static const struct parquet *parquet;
 
 static const struct poptOption options[] = {
     {"format", 'f', POPT_ARG_STRING, &format, 0,
-     "chrome, perfetto, csv, sqlite, folded or zlt; without it, the output's suffix decides", "FORMAT"},
+     "chrome, perfetto, csv, sqlite, parquet, folded or zlt; without it, the output's suffix decides", "FORMAT"},
     {"output", 'o', POPT_ARG_STRING, &output, 0, "the file to write, or - for the standard output", "FILE"},
     {"for-tracy", '\0', POPT_ARG_NONE, &for_tracy, 0, "Chrome JSON as tracy-import-chrome needs it", NULL},
     OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
     POPT_TABLEEND,
 };
 
-static const char *const format_names[] = {"chrome", "perfetto", "csv", "sqlite", "folded", "zlt", NULL};
+static const char *const format_names[] = {"chrome", "perfetto", "csv", "sqlite", "parquet", "folded", "zlt", NULL};
 
 static const struct {
     exporter *write;
     const char *suffixes[3];
 } formats[] = {
-    {export_chrome, {".json"}},   {export_perfetto, {".pftrace", ".perfetto-trace"}},
-    {export_csv, {".csv"}},       {export_sqlite, {".sqlite", ".db"}},
-    {export_folded, {".folded"}}, {export_zlt, {".zlt"}},
+    {export_chrome, {".json"}},     {export_perfetto, {".pftrace", ".perfetto-trace"}},
+    {export_csv, {".csv"}},         {export_sqlite, {".sqlite", ".db"}},
+    {export_parquet, {".parquet"}}, {export_folded, {".folded"}},
+    {export_zlt, {".zlt"}},
 };
 
 static exporter *choose_exporter(struct error *error) {
@@ -40,12 +44,10 @@ static exporter *choose_exporter(struct error *error) {
     for (size_t i = 0; suffix && format_names[i]; i++)
         for (const char *const *known = formats[i].suffixes; *known; known++)
             chosen = strcasecmp(suffix, *known) == 0 ? i : chosen;
-    if (format ? strcasecmp(format, "parquet") == 0 : suffix && strcasecmp(suffix, ".parquet") == 0)
-        error_set(error, "this version cannot write Parquet; export csv or sqlite, which DuckDB converts");
-    else if (!choose("--format", format, format_names, &chosen, error))
+    if (!choose("--format", format, format_names, &chosen, error))
         return NULL;
-    else if (chosen == SIZE_MAX)
-        error_set(error, "choose a --format: chrome, perfetto, csv, sqlite, folded or zlt");
+    if (chosen == SIZE_MAX)
+        error_set(error, "choose a --format: chrome, perfetto, csv, sqlite, parquet, folded or zlt");
     else if (for_tracy && formats[chosen].write != export_chrome)
         error_set(error, "--for-tracy applies only to --format chrome");
     else
@@ -58,10 +60,10 @@ static void show_progress(void *context, uint64_t done, uint64_t total) {
     progress_show(done, total);
 }
 
-static bool write_file(exporter *write, const struct inputs *inputs) {
+static bool write_file(exporter *write, const struct inputs *inputs, const char *path) {
     struct output_file file;
-    struct export_job job = {.filter = &inputs->filter, .file = &file};
-    bool whole = open_output_for(&file, output, inputs->trace, &job.error);
+    struct export_job job = {.filter = &inputs->filter, .file = &file, .parquet = parquet};
+    bool whole = open_output_for(&file, path, inputs->trace, &job.error);
     if (whole && isatty(file.fd)) /* it would obey the control sequences in users' text */
         whole = error_set(&job.error, "an export is not written to a terminal: name a file, or use a pipe");
     if (whole) {
@@ -75,15 +77,9 @@ static bool write_file(exporter *write, const struct inputs *inputs) {
     return whole;
 }
 
-static int run(const struct invocation *invocation) {
-    if (!output)
-        return usage_error(invocation, "name the file to write with -o");
-    struct error error;
-    exporter *write = choose_exporter(&error);
-    if (!write)
-        return usage_error(invocation, "%s", error.message);
+static bool export_run(const struct invocation *invocation, exporter *write, const char *path) {
     struct inputs inputs;
-    bool whole = inputs_open(&inputs, invocation) && write_file(write, &inputs);
+    bool whole = inputs_open(&inputs, invocation) && write_file(write, &inputs, path);
     struct health health = {0};
     if (whole)
         health_add(&health, inputs.trace);
@@ -91,6 +87,48 @@ static int run(const struct invocation *invocation) {
     for (size_t i = 0; i < notices.count; i++)
         complain("%s", notices.lines[i]);
     inputs_close(&inputs);
+    return whole;
+}
+
+/* An input that fails does not stop the others. */
+static bool export_each(const struct invocation *invocation, exporter *write, const char *suffix) {
+    path_list inputs = {0}, outputs = {0};
+    struct error error;
+    bool ready = paths_add(&inputs, invocation->operands, invocation->operand_count, &error) &&
+                 paths_in_folder(&outputs, &inputs, output, suffix, &error);
+    if (!ready)
+        complain("%s", error.message);
+    bool whole = ready;
+    for (size_t i = 0; ready && i < inputs.count; i++) {
+        struct invocation one = {invocation->command, (const char *[]){inputs.items[i], NULL}, 1, NULL};
+        whole &= export_run(&one, write, outputs.items[i]);
+    }
+    paths_free(&inputs);
+    paths_free(&outputs);
+    return whole;
+}
+
+static bool export_as_parquet(const struct invocation *invocation) {
+    struct error error;
+    parquet = plugin_load(PARQUET_PLUGIN, PARQUET_ENTRY, &error);
+    if (!parquet) {
+        complain("cannot write Parquet: %s. It is built with DuckDB (conda-forge: libduckdb-devel)", error.message);
+        return false;
+    }
+    size_t count = invocation->operand_count;
+    bool into_folder = count > 1 || (count && (path_means_folder(*invocation->operands) || path_means_folder(output)));
+    return into_folder ? export_each(invocation, export_parquet, ".parquet")
+                       : export_run(invocation, export_parquet, output);
+}
+
+static int run(const struct invocation *invocation) {
+    if (!output)
+        return usage_error(invocation, "name the file to write with -o");
+    struct error error;
+    exporter *write = choose_exporter(&error);
+    if (!write)
+        return usage_error(invocation, "%s", error.message);
+    bool whole = write == export_parquet ? export_as_parquet(invocation) : export_run(invocation, write, output);
     return whole ? STATUS_OK : STATUS_UNUSABLE;
 }
 
@@ -98,14 +136,16 @@ const struct command export_command = {
     .name = "export",
     .summary = "Write a trace for another tool, or cut it down",
     .usage = "[OPTION...] FILE... -o OUT",
-    .description = "Several files form one run. The export holds what 'zoneline stats' counts under\n"
-                   "the same filters. It appears under its name only once it is whole.",
+    .description = "Several files form one run, except that each gets a Parquet file of its own in\n"
+                   "the folder OUT. The export holds what 'zoneline stats' counts under the same\n"
+                   "filters. It appears under its name only once it is whole.",
     .options = options,
     .examples =
         (const struct example[]){
             {"For ui.perfetto.dev", "zoneline export run.zlt --format perfetto -o run.pftrace"},
             {"For Tracy's viewer, through tracy-import-chrome", "zoneline export run.zlt --for-tracy -o run.json"},
             {"For SQL", "zoneline export run.zlt --format sqlite -o run.db"},
+            {"For Spark or DuckDB", "zoneline export run/ --format parquet -o tables/"},
             {"A flame graph", "zoneline export run.zlt --format folded -o - | flamegraph.pl > run.svg"},
             {"One second of a long trace", "zoneline export run.zlt --from 41s --to 42s -o spike.zlt"},
             {0},

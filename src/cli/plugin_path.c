@@ -26,3 +26,15 @@ char *plugin_path(const char *file) {
     path = path_in(folder, ZONELINE_PLUGINS_FROM_BIN, file);
     return path ? path : path_in(folder, "../lib/zoneline", file);
 }
+
+const void *plugin_load(const char *file, const char *symbol, struct error *error) {
+    char *path = plugin_path(file);
+    const char *cause = NULL;
+    const void *found = path ? zl_os_load_symbol(path, symbol, &cause) : NULL;
+    if (!path)
+        error_set(error, "lib/zoneline/%s is missing from this installation", file);
+    else if (!found)
+        error_set(error, "%s", cause);
+    free(path);
+    return found;
+}

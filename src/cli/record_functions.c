@@ -26,12 +26,10 @@ bool record_functions_wanted(void) {
 }
 
 static const struct symbols *load_symbols(void) {
-    char *path = plugin_path(SYMBOLS_PLUGIN);
-    const char *cause = SYMBOLS_PLUGIN " is not installed";
-    const struct symbols *symbols = path ? zl_os_load_symbol(path, SYMBOLS_ENTRY, &cause) : NULL;
+    struct error error;
+    const struct symbols *symbols = plugin_load(SYMBOLS_PLUGIN, SYMBOLS_ENTRY, &error);
     if (!symbols)
-        complain("--functions: %s", cause);
-    free(path);
+        complain("--functions: %s", error.message);
     return symbols;
 }
 

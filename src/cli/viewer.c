@@ -22,12 +22,9 @@ static struct trace *open_gathered(const char *const *paths, size_t count, struc
 }
 
 static const struct http_module *load_http(struct error *error) {
-    char *path = plugin_path(HTTP_MODULE_FILE);
-    const char *cause = "lib/zoneline/" HTTP_MODULE_FILE " is missing from this installation";
-    const struct http_module *module = path ? zl_os_load_symbol(path, HTTP_MODULE_SYMBOL, &cause) : NULL;
+    const struct http_module *module = plugin_load(HTTP_MODULE_FILE, HTTP_MODULE_SYMBOL, error);
     if (!module)
-        error_set(error, "cannot start the viewer: %s", cause);
-    free(path);
+        error_prefix(error, "cannot start the viewer");
     return module;
 }
 

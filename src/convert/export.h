@@ -9,12 +9,14 @@ struct export_job {
     const struct filter *filter;
     const struct output_file *file; /* open; the caller commits or discards it */
     void (*progress)(void *context, uint64_t events_done, uint64_t events_total); /* of each walk; may be null */
+    const struct parquet *parquet;                                                /* the plugin, for that format */
     struct error error;
 };
 
 typedef bool exporter(struct export_job *job);
 
-exporter export_chrome, export_chrome_for_tracy, export_perfetto, export_csv, export_sqlite, export_folded, export_zlt;
+exporter export_chrome, export_chrome_for_tracy, export_perfetto, export_csv, export_sqlite, export_parquet,
+    export_folded, export_zlt;
 
 /* `pair_events` over the job's window. */
 static inline bool export_pair_events(struct export_job *job, struct visitor visitor) {

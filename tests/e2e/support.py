@@ -11,6 +11,7 @@ The environment chooses what is tested:
     ZL_TEST_PROGRAMS   another folder of test programs, such as a cross-built one
     ZL_TEST_EMULATOR   a command to put before each test program, such as "qemu-aarch64 -L /usr/aarch64-linux-gnu"
     ZL_TEST_CLOCK      passed to every command as ZONELINE_CLOCK
+    ZL_TEST_TIMEOUT    the seconds after which a command or a wait counts as hung
 """
 
 import configparser
@@ -45,12 +46,13 @@ SANITIZER_FLAGS = _settings["build"]["sanitizer_flags"].split()
 CONDA = Path(_settings["build"]["conda"])
 CONDA_BARE = Path(f"{CONDA}-bare")
 NSYS = _settings["build"]["nsys"]
+DUCKDB = _settings["build"]["duckdb"]
 NVTX_INCLUDE = _settings["build"]["nvtx_include"]
 
 # Goes before a command that loads another profiler: Tracy's client broadcasts as soon as it is loaded.
 OFFLINE = ["unshare", "-n" if os.geteuid() == 0 else "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "offline"]
 
-TIMEOUT = int(os.environ.get("ZL_TEST_TIMEOUT", 300))  # seconds; only a hang should reach it, however loaded the machine is
+TIMEOUT = int(os.environ.get("ZL_TEST_TIMEOUT", 300))  # only a hang should reach it, however loaded the machine is
 
 LINK_FLAGS = {
     "shared": ["-DZONELINE_ENABLE", f"-L{LIB}", f"-Wl,-rpath,{LIB}", "-lzoneline"],

@@ -29,7 +29,6 @@ class Command(exported.TestCase):
         self.assertIn("-o", self.refusal(self.trace, "--format", "csv"))
         self.assertIn("--format", self.refusal(self.trace, "-o", "out"))
         self.assertIn("perfetto", self.refusal(self.trace, "-o", "out", "--format", "perfeto"))
-        self.assertIn("cannot write Parquet", self.refusal(self.trace, "-o", "out", "--format", "parquet"))
         self.assertIn("--for-tracy", self.refusal(self.trace, "-o", "out.csv", "--for-tracy"))
         self.assertIn("regular file", self.refusal(self.trace, "-o", "-", "--format", "sqlite"))
         self.assertIn("missing.zlt", self.refusal("missing.zlt", "-o", "out.csv"))

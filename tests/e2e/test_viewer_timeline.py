@@ -132,7 +132,7 @@ class Rows(browser.TestCase):
         ]:
             self.page.mouse.move(*point)
             self.shows(".tooltip", tooltip)
-        ends = self.point("thread.1", 420_000, strips=1), self.point("thread.2", 600_000)
+        ends = self.point("thread.1", 420_000, strips=1), self.point("thread.2", 600_000, lane=1)
         self.page.mouse.move(*[(start + end) / 2 + 1 for start, end in zip(*ends)])
         self.shows(".tooltip", "Wake-up")
 
