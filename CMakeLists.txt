@@ -17,6 +17,9 @@ include(cmake/bridges.cmake)
 if(ZONELINE_INSTALL)
   include(cmake/install.cmake)
 endif()
+if(ZONELINE_INSTALL AND zoneline_top_level)
+  include(cmake/packages.cmake)
+endif()
 
 if(NOT ZONELINE_RECORDS)
   message(WARNING "Zoneline records on Linux for x86-64 and AArch64, with GCC or Clang. For ${CMAKE_SYSTEM_NAME} on "

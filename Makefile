@@ -8,6 +8,7 @@
 #     make fuzz       each fuzzer for FUZZ_SECONDS, built with Clang in build-fuzz
 #     make bench      the benchmarks (BENCH=--help lists their options)
 #     make install    into PREFIX
+#     make packages   a .deb and a tarball, in build-packages
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -31,7 +32,7 @@ configure = @cmake -S . -B "$(1)" --log-level=NOTICE -DCMAKE_RULE_MESSAGES=OFF \
 	-DZONELINE_CONDA_FOLDER="$(CONDA)" $(2) $(CMAKE_FLAGS)
 build = @MAKEFLAGS=--no-print-directory cmake --build "$(1)" --parallel $(JOBS) $(if $(2),--target $(2))
 
-.PHONY: all bridges demo configure test lint fuzz cross-programs bench install clean
+.PHONY: all bridges demo configure test lint fuzz cross-programs bench install packages clean
 .NOTPARALLEL:
 
 all bridges:
@@ -88,6 +89,12 @@ install:
 	$(call configure,$(BUILD),-DCMAKE_INSTALL_PREFIX="$(PREFIX)")
 	$(call build,$(BUILD))
 	@cmake --install "$(BUILD)"
+
+# A build of its own, so that the packages hold no plugin that needs a library from outside Debian.
+packages:
+	$(call need,packages)
+	@cmake -S . -B "$(BUILD)-packages" --log-level=NOTICE -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_INSTALL_PREFIX=/usr $(CMAKE_FLAGS)
+	$(call build,$(BUILD)-packages,package)
 
 clean:
 	$(call build,$(BUILD),clean)

@@ -42,6 +42,13 @@ foreach(source pipeline.c annotations.cpp shapes.c)
   add_dependencies(bench bench_${name})
 endforeach()
 
+if(TARGET zoneline_core)
+  add_executable(bench_ranks ranks.c ../tests/unit/trace_builder.c)
+  target_include_directories(bench_ranks PRIVATE ../tests/unit)
+  target_link_libraries(bench_ranks PRIVATE zoneline_core)
+  add_dependencies(bench bench_ranks)
+endif()
+
 find_library(ZONELINE_lttng_LIBRARY lttng-ust)
 find_library(ZONELINE_lttng_common_LIBRARY lttng-ust-common)
 if(ZONELINE_lttng_LIBRARY AND ZONELINE_lttng_common_LIBRARY)

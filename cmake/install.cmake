@@ -8,7 +8,19 @@ if(TARGET zoneline)
 endif()
 install(TARGETS ${installed_targets} EXPORT zoneline)
 install(DIRECTORY include/zoneline TYPE INCLUDE)
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/zoneline)
+install(FILES LICENSE README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/zoneline)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/zoneline)
+
+if(TARGET zoneline)
+  install(FILES completions/zoneline DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/bash-completion/completions)
+  install(FILES completions/_zoneline DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/zsh/vendor-completions)
+endif()
+if(TARGET zoneline AND NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(TARGET zoneline POST_BUILD VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DZONELINE=$<TARGET_FILE:zoneline> -DFOLDER=${PROJECT_BINARY_DIR}/man1
+            -P ${PROJECT_SOURCE_DIR}/cmake/write-man-pages.cmake)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/man1 TYPE MAN)
+endif()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/zoneline)
 install(EXPORT zoneline NAMESPACE zoneline:: FILE zoneline-targets.cmake DESTINATION ${package_dir})

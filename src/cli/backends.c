@@ -105,7 +105,7 @@ static int run(const struct invocation *invocation) {
 
 const struct command backends_command = {
     .name = "backends",
-    .summary = "list the profilers that annotations can be sent to",
+    .summary = "List the profilers that annotations can be sent to",
     .usage = "[OPTION]...",
     .description = "Name any of them in ZONELINE_BACKENDS. The list is of the plugins in Zoneline's\n"
                    "own folder and in the one that ZONELINE_PLUGINS names.",

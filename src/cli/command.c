@@ -33,19 +33,22 @@ static void print_help(const struct command *command, poptContext context) {
         printf("  # %s\n  %s\n", example->purpose, example->line);
 }
 
-static void offer_options(struct suggestion *suggestion, const struct poptOption *table) {
-    ARRAY(const struct poptOption *) tables = {0};
-    ARRAY_PUSH(tables, table);
-    while (tables.count) {
-        const struct poptOption *option = tables.items[--tables.count];
-        for (; option->longName || option->shortName || option->arg; option++) {
-            if ((option->argInfo & POPT_ARG_MASK) == POPT_ARG_INCLUDE_TABLE)
-                ARRAY_PUSH(tables, option->arg);
-            else if (option->longName && !(option->argInfo & POPT_ARGFLAG_DOC_HIDDEN))
-                suggestion_offer(suggestion, option->longName);
-        }
+void options_visit(const struct poptOption *table, option_visitor *visit, void *context) {
+    for (const struct poptOption *option = table; option && (option->longName || option->arg); option++)
+        if (option->longName && !(option->argInfo & POPT_ARGFLAG_DOC_HIDDEN))
+            visit(context, option);
+    for (const struct poptOption *option = table; option && (option->longName || option->arg); option++) {
+        if ((option->argInfo & POPT_ARG_MASK) != POPT_ARG_INCLUDE_TABLE)
+            continue;
+        if (option->descrip)
+            visit(context, option);
+        options_visit(option->arg, visit, context);
     }
-    free(tables.items);
+}
+
+static void offer_option(void *suggestion, const struct poptOption *option) {
+    if (option->longName)
+        suggestion_offer(suggestion, option->longName);
 }
 
 static int option_error(const struct invocation *invocation, const struct poptOption *table, const char *typed,
@@ -54,7 +57,7 @@ static int option_error(const struct invocation *invocation, const struct poptOp
     char *name = memory_copy_text(start, strcspn(start, "="));
     struct suggestion suggestion = {.typed = name};
     if (cause == POPT_ERROR_BADOPT)
-        offer_options(&suggestion, table);
+        options_visit(table, offer_option, &suggestion);
     free(name);
     if (suggestion.best)
         return usage_error(invocation, "%s: unknown option; did you mean --%s?", typed, suggestion.best);

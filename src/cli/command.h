@@ -42,6 +42,10 @@ struct command {
 #define OPTION_GROUP(table, heading) \
     { NULL, '\0', POPT_ARG_INCLUDE_TABLE, (void *)(table), 0, (heading), NULL }
 
+/* Gives the options in the order of the help. A group's heading comes as the `descrip` of one without a `longName`. */
+typedef void option_visitor(void *context, const struct poptOption *option);
+void options_visit(const struct poptOption *table, option_visitor *visit, void *context);
+
 /* Parses the arguments that follow the command's name, runs it, and returns the exit status. */
 int command_run(const struct command *command, int count, const char *const *arguments);
 

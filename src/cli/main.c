@@ -1,5 +1,6 @@
 #include "base/suggestion.h"
 #include "cli/command.h"
+#include "cli/manual.h"
 #include "cli/terminal.h"
 
 #include <errno.h>
@@ -35,11 +36,12 @@ static void print_overview(FILE *out) {
           out);
 }
 
-static int run_named(const char *name, int count, const char *const *arguments) {
+/* Returns null after a complaint. */
+static const struct command *find_command(const char *name) {
     struct suggestion suggestion = {.typed = name};
     for (const struct command *const *command = commands; *command; command++) {
         if (strcmp((*command)->name, name) == 0)
-            return command_run(*command, count, arguments);
+            return *command;
         if (!(*command)->hidden)
             suggestion_offer(&suggestion, (*command)->name);
     }
@@ -47,22 +49,42 @@ static int run_named(const char *name, int count, const char *const *arguments) 
         complain("'%s' is not a command; did you mean '%s'?", name, suggestion.best);
     else
         complain("'%s' is not a command; 'zoneline help' lists them", name);
-    return STATUS_UNUSABLE;
+    return NULL;
+}
+
+static int as_man_page, as_words;
+
+static int explain(const struct command *command) {
+    if (!command)
+        return STATUS_UNUSABLE;
+    if (!as_man_page && !as_words)
+        return command_run(command, 1, (const char *[]){"--help"});
+    (as_man_page ? print_command_page : print_option_words)(command);
+    return STATUS_OK;
 }
 
 static int run_help(const struct invocation *invocation) {
     if (invocation->operand_count > 1)
         return usage_error(invocation, "name one command");
     if (invocation->operand_count)
-        return run_named(invocation->operands[0], 1, (const char *[]){"--help"});
-    print_overview(stdout);
+        return explain(find_command(invocation->operands[0]));
+    if (as_man_page || as_words)
+        (as_man_page ? print_overview_page : print_command_words)(commands);
+    else
+        print_overview(stdout);
     return STATUS_OK;
 }
 
 static const struct command help_command = {
     .name = "help",
     .summary = "List the commands, or explain one",
-    .usage = "[COMMAND]",
+    .usage = "[OPTION...] [COMMAND]",
+    .options =
+        (const struct poptOption[]){
+            {"man", '\0', POPT_ARG_NONE, &as_man_page, 0, "as a man page", NULL},
+            {"words", '\0', POPT_ARG_NONE, &as_words, 0, "only the commands or options, for a shell to complete", NULL},
+            POPT_TABLEEND,
+        },
     .examples = (const struct example[]){{"The options of stats", "zoneline help stats"}, {0}},
     .run = run_help,
 };
@@ -77,7 +99,8 @@ static int dispatch(int count, const char *const *arguments) {
         return STATUS_OK;
     }
     bool wants_help = strcmp(arguments[0], "--help") == 0 || strcmp(arguments[0], "-h") == 0;
-    return run_named(wants_help ? "help" : arguments[0], count - 1, arguments + 1);
+    const struct command *command = wants_help ? &help_command : find_command(arguments[0]);
+    return command ? command_run(command, count - 1, arguments + 1) : STATUS_UNUSABLE;
 }
 
 int main(int argc, char **argv) {

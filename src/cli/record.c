@@ -87,7 +87,7 @@ static int run(const struct invocation *invocation) {
 
 const struct command record_command = {
     .name = "record",
-    .summary = "record a program and all that it starts",
+    .summary = "Record a program and all that it starts",
     .usage = "[OPTION]... ([--] COMMAND... | --pid PID)",
     .description = "The exit status is the command's, or 128 plus the signal that killed it. It is\n"
                    "125 if recording failed, 126 if the command cannot run and 127 if it is not\n"

@@ -28,7 +28,7 @@ static int run(const struct invocation *invocation) {
 
 const struct command snapshot_command = {
     .name = "snapshot",
-    .summary = "save what a running flight recorder holds",
+    .summary = "Save what a running flight recorder holds",
     .usage = "[--reason TEXT] FILE",
     .description = "FILE is the output of a recording with --ring or ZONELINE_RING. The snapshot\n"
                    "goes into a new file beside it, whose path is printed.",

@@ -56,7 +56,7 @@ static int run(const struct invocation *invocation) {
 
 const struct command writer_command = {
     .name = "writer",
-    .summary = "write the trace of a program that records itself",
+    .summary = "Write the trace of a program that records itself",
     .usage = "VERSION:SEGMENT:PID FILE",
     .hidden = true,
     .run = run,

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import tempfile
+import urllib.request
 from pathlib import Path
 
 import support
@@ -12,7 +13,7 @@ from support import CMAKE
 
 JOBS = ["--parallel", os.cpu_count()]
 # All that a build without the tests may need.
-SOURCES = ["CMakeLists.txt", "LICENSE", "cmake", "include", "src"]
+SOURCES = ["CMakeLists.txt", "CHANGELOG.md", "LICENSE", "README.md", "cmake", "completions", "docs", "include", "src", "viewer"]
 # CMake then finds no library or header, as on a machine without the tools' packages.
 NO_LIBRARIES = ["-DCMAKE_FIND_ROOT_PATH=/nonexistent"] + [
     f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("LIBRARY", "INCLUDE")
@@ -88,6 +89,8 @@ class MovedPrefix(Outside):
             source, build = copy_sources(self.dir / "source"), self.dir / "build"
             self.execute(CMAKE, "-S", source, "-B", build, "-DCMAKE_INSTALL_LIBDIR=lib", env={"CXX": "false"})
             self.execute(CMAKE, "--build", build, JOBS)
+            generators = "DEB;TGZ" if shutil.which("dpkg-shlibdeps") else "TGZ"
+            self.execute(Path(CMAKE).with_name("cpack"), "-G", generators, "-B", Path(folder.name) / "packages", cwd=build)
             self.execute(CMAKE, "--install", build, "--prefix", self.dir / "first")
             MovedPrefix.prefix = Path(shutil.move(self.dir / "first", Path(folder.name) / "moved"))
             shutil.rmtree(source)
@@ -109,6 +112,28 @@ class MovedPrefix(Outside):
         self.assert_finds_its_writer("out/with_zoneline")
         self.assert_is_off("out/with_off")
         self.assert_check_passes()
+
+    def assert_records_and_views(self, prefix):
+        self.prefix, zoneline = prefix, prefix / "bin" / "zoneline"
+        self.execute(zoneline, "record", "-o", "run.zlt", self.with_pkg_config("zoneline"))
+        url = self.start(zoneline, "view", "--no-open", "run.zlt").stdout.readline().strip()
+        fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+        self.assertIn(b"main.js", fetch(url).read())
+        self.assertEqual([row["count"] for row in json.load(fetch(url + "api/report/stats"))["zones"]], [3])
+        for path in ["man/man1/zoneline-record.1", "bash-completion/completions/zoneline", "doc/zoneline/docs/ci.md"]:
+            self.assertTrue((prefix / "share" / path).stat().st_size)
+
+    def test_the_tarball(self):
+        (tarball,) = (self.prefix.parent / "packages").glob("*.tar.gz")
+        self.execute("tar", "xf", tarball)
+        self.assert_records_and_views(self.dir / tarball.name.removesuffix(".tar.gz"))
+
+    def test_the_debian_package(self):
+        self.require("dpkg-shlibdeps")
+        (package,) = (self.prefix.parent / "packages").glob("*.deb")
+        self.assertRegex(self.execute("dpkg-deb", "--field", package, "Depends").stdout, "libmicrohttpd.*libzstd")
+        self.execute("dpkg-deb", "--extract", package, "root")
+        self.assert_records_and_views(self.dir / "root" / "usr")
 
     def test_pkg_config_shared(self):
         program = self.with_pkg_config("zoneline")
@@ -144,6 +169,8 @@ class MovedPrefix(Outside):
             names = {line.split()[0] for line in lines if not line.endswith(":")}
             self.assertIn("zl_begin", names)
             self.assertEqual({name for name in names if not name.startswith("zl_")}, set())
+        exported = self.execute("nm", "--defined-only", "--dynamic", "--just-symbols", shared).stdout.split()
+        self.assertEqual(sorted(exported), (support.SOURCE / "tests" / "exported_symbols.txt").read_text().split())
         dynamic = self.execute("readelf", "--dynamic", shared).stdout
         self.assertNotRegex(dynamic, r"NEEDED.*\[(?!libc\.|libpthread\.|libdl\.|ld-linux)")
         self.assertRegex(dynamic, r"SONAME.*libzoneline\.so\.\d")

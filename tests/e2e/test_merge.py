@@ -102,6 +102,12 @@ class Generated(exported.TestCase):
                 with self.subTest(seed=seed, hosts=count):
                     self.check(*conversation(seed, count, pairs))
 
+    def test_the_released_sample_opens_whole(self):
+        sample = support.SOURCE / "tests" / "samples" / "version-1-merged.zlt"
+        self.assertEqual(self.counts(sample), {"exchange": 48, "cell": 2304, "gather": 2304, "solve": 2304, "flux": 2304})
+        self.assertEqual(set(pick(self.info(sample)["clocks"], "method")), {"reference", "same_clock", "messages"})
+        self.assertEqual(pick(self.report("flows", sample)["messages"], "count", "early"), [(144, 0)])
+
     def test_a_merged_file_merges_again(self):
         paths = [host.write(self) for host in conversation(7, 3, [(0, 1), (1, 2)])[0]]
         merged, clocks = self.merge(self.merge(paths[:2])[0], paths[2])
