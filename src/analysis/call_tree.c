@@ -38,7 +38,7 @@ static void on_span_end(void *context, const struct span *span, const struct pla
 }
 
 struct visitor call_tree_visitor(struct call_tree *tree) {
-    return (struct visitor){.context = tree, .span_begin = on_span_begin, .span_end = on_span_end};
+    return (struct visitor){.context = tree, .span_begin = on_span_begin, .span_end = on_span_end, .files_apart = true};
 }
 
 void call_tree_free(struct call_tree *tree) {

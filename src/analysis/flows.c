@@ -131,7 +131,7 @@ static void on_span_end(void *context, const struct span *span, const struct pla
 }
 
 struct visitor flows_visitor(struct flows *flows) {
-    return (struct visitor){.context = flows, .span_end = on_span_end, .event = on_event};
+    return (struct visitor){.context = flows, .span_end = on_span_end, .event = on_event, .files_apart = true};
 }
 
 static struct flow_step unpack(const struct flows *flows, const struct stored_step *stored) {

@@ -81,6 +81,7 @@ struct visitor inspection_begin(struct inspection *inspection, struct evidence *
         .event = on_event,
         .task_event = on_task_event,
         .mistake = on_mistake,
+        .files_apart = true,
     };
 }
 

@@ -111,5 +111,6 @@ static void on_task_event(void *context, const struct trace_event *event, struct
 }
 
 struct visitor message_path_visitor(struct message_path *path) {
-    return (struct visitor){.context = path, .span_begin = on_begin, .span_end = on_end, .task_event = on_task_event};
+    return (struct visitor){
+        .context = path, .span_begin = on_begin, .span_end = on_end, .task_event = on_task_event, .files_apart = true};
 }

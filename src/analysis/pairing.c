@@ -124,8 +124,11 @@ static enum rank event_rank(const struct trace_events *events, size_t at) {
 
 static int64_t next_block_time(const struct schedule *schedule) {
     const struct trace *trace = schedule->walk.trace;
-    return schedule->next_block < trace->blocks.count ? trace->blocks.items[schedule->next_block].first_time
-                                                      : INT64_MAX;
+    if (schedule->next_block == trace->blocks.count)
+        return INT64_MAX;
+    const struct trace_block *next = &trace->blocks.items[schedule->next_block];
+    bool follows_the_rest = schedule->walk.visitor.files_apart && schedule->next_block && next->file != next[-1].file;
+    return follows_the_rest ? INT64_MAX : next->first_time;
 }
 
 static bool turn_precedes_next_block(const struct schedule *schedule) {
@@ -337,13 +340,32 @@ static bool run(struct schedule *schedule) {
     return ok;
 }
 
+/* To be freed. */
+static struct trace_block *blocks_by_file(const struct trace *trace) {
+    struct trace_block *sorted = memory_zeroed(trace->blocks.count, sizeof *sorted);
+    size_t *places = memory_zeroed(trace->files.count + 1, sizeof *places);
+    for (size_t i = 0; i < trace->blocks.count; i++)
+        places[trace->blocks.items[i].file + 1]++;
+    for (size_t file = 0; file < trace->files.count; file++)
+        places[file + 1] += places[file];
+    for (size_t i = 0; i < trace->blocks.count; i++)
+        sorted[places[trace->blocks.items[i].file]++] = trace->blocks.items[i];
+    free(places);
+    return sorted;
+}
+
 bool pair_events(const struct trace *trace, struct time_window window, const struct visitor *visitor,
                  struct error *error) {
-    struct schedule schedule = {.walk = {.trace = trace, .visitor = *visitor, .window = window},
-                                .feed = feed_create(trace, window),
+    struct trace ordered = *trace;
+    struct trace_block *sorted = visitor->files_apart && trace->files.count > 1 ? blocks_by_file(trace) : NULL;
+    ordered.blocks.items = sorted ? sorted : trace->blocks.items;
+    struct schedule schedule = {.walk = {.trace = &ordered, .visitor = *visitor, .window = window},
+                                .feed = feed_create(&ordered, window),
                                 .error = error};
     schedule.walk.windowed = window.from != INT64_MIN || window.to != INT64_MAX;
-    return run(&schedule);
+    bool ok = run(&schedule);
+    free(sorted);
+    return ok;
 }
 
 /* The walk is shown a trace of one process, one track and one block, so that its state is small in a run of any size.

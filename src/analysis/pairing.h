@@ -101,6 +101,8 @@ struct visitor {
     void (*progress)(void *context, uint64_t events_done, uint64_t events_total);
     /* By track; null for all. A zone that began on another takes no `_once` time from a namesake around it. */
     const bool *counted_tracks;
+    /* It needs no order between files. They are then read in turn, and not with a block of each in memory. */
+    bool files_apart;
     /* Asked between blocks. If it says so, the walk fails there. */
     bool (*gives_up)(void *context);
 };

@@ -65,7 +65,8 @@ struct visitor receipts_visitor(struct receipts *receipts) {
                             .span_begin = on_begin,
                             .span_end = on_end,
                             .event = on_event,
-                            .task_event = on_task_event};
+                            .task_event = on_task_event,
+                            .files_apart = true};
 }
 
 /* Those of one time are filled in order, so the first free one can be searched for. */

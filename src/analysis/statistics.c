@@ -166,7 +166,7 @@ static void on_event(void *context, const struct trace_event *event, const struc
 }
 
 struct visitor statistics_visitor(struct statistics *statistics) {
-    return (struct visitor){.context = statistics, .span_end = on_span_end, .event = on_event};
+    return (struct visitor){.context = statistics, .span_end = on_span_end, .event = on_event, .files_apart = true};
 }
 
 struct visitor statistics_queueing_visitor(struct statistics *statistics) {

@@ -77,7 +77,7 @@ static void on_mistake(void *context, enum mistake mistake, uint32_t site, int64
 }
 
 struct visitor survey_visitor(struct survey *survey) {
-    return (struct visitor){.context = survey, .span_end = on_span_end, .mistake = on_mistake};
+    return (struct visitor){.context = survey, .span_end = on_span_end, .mistake = on_mistake, .files_apart = true};
 }
 
 static int compare_open(const void *left, const void *right) {

@@ -106,6 +106,6 @@ NOT_RUN = "|".join(
         r"^(make|cmake|cc|clang|zstdcat|tracy-\S+|build/\S+|mpirun|nsys\S*|vtune\S*|ssh) ",
         r"ZONELINE_BACKENDS",
         r"\| (dot|flamegraph\.pl) ",
-        r"zoneline view|--pid|ZONELINE_ATTACH|train\.|run\.csv|--fail-above",
+        r"zoneline view|--view|--pid|ZONELINE_ATTACH|train\.|run\.csv|--fail-above",
     ]
 )
