@@ -59,6 +59,7 @@ const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] 
 const page = await browser.newPage({ viewport: WINDOW, deviceScaleFactor: Number(ratio) });
 page.setDefaultTimeout(0);
 await page.addInitScript(noteFrames);
+await sleep(2000); // until the browser itself has started
 const began = performance.now();
 const server = spawn(zoneline, ["view", "--no-open", trace], { stdio: ["ignore", "pipe", "inherit"] });
 try {

@@ -7,18 +7,20 @@
 #define SMALLEST_COMPRESSED 96u
 
 void column_codec_free(struct column_codec *codec) {
-    ZSTD_freeCCtx(codec->compressors[COLUMN_REPETITIVE]);
-    ZSTD_freeCCtx(codec->compressors[COLUMN_NOISY]);
+    for (int content = 0; content < COLUMN_CONTENTS; content++)
+        ZSTD_freeCCtx(codec->compressors[content]);
     ZSTD_freeDCtx(codec->decompressor);
     *codec = (struct column_codec){0};
 }
 
 static ZSTD_CCtx *create_compressor(enum column_content content) {
+    /* Below -5, short texts grow so much that writing them takes the time that was saved. */
+    const int levels[] = {[COLUMN_REPETITIVE] = 1, [COLUMN_NOISY] = ZSTD_minCLevel(), [COLUMN_HURRIED] = -5};
     ZSTD_CCtx *compressor = ZSTD_createCCtx();
     if (!compressor)
         return NULL;
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_contentSizeFlag, 0);
-    ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, content == COLUMN_NOISY ? ZSTD_minCLevel() : 1);
+    ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, levels[content]);
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, 7);
     if (content == COLUMN_NOISY) {
         ZSTD_CCtx_setParameter(compressor, ZSTD_c_hashLog, ZSTD_HASHLOG_MIN);

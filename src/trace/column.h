@@ -6,12 +6,14 @@
 
 enum column_content {
     COLUMN_REPETITIVE,
-    COLUMN_NOISY, /* searching it for repeats would cost time and bytes, so it is only entropy-coded */
+    COLUMN_NOISY,   /* searching it for repeats would cost time and bytes, so it is only entropy-coded */
+    COLUMN_HURRIED, /* repetitive, but time is shorter than space */
+    COLUMN_CONTENTS
 };
 
 /* All zeros is a new one. For one thread at a time. */
 struct column_codec {
-    struct ZSTD_CCtx_s *compressors[2];
+    struct ZSTD_CCtx_s *compressors[COLUMN_CONTENTS];
     struct ZSTD_DCtx_s *decompressor;
 };
 

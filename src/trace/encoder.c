@@ -31,6 +31,7 @@ struct upper_tiers {
 
 struct trace_encoder {
     struct column_codec codec;
+    bool hurried;
     struct op_table table;
     struct map displaced; /* ops whose place in `recent` another has taken */
     uint8_t context_lanes[CONTEXTS], *lane_ends[LANES];
@@ -60,6 +61,10 @@ void trace_encoder_destroy(struct trace_encoder *encoder) {
     free(encoder->scratch.items);
     free(encoder->block.items);
     free(encoder);
+}
+
+void trace_encoder_hurry(struct trace_encoder *encoder, bool hurried) {
+    encoder->hurried = hurried;
 }
 
 /* Neighbouring sites have neighbouring slots, so few pages of the array are ever touched. */
@@ -285,7 +290,8 @@ static void put_events(struct trace_encoder *encoder, const struct trace_events 
         put_column(encoder, &encoder->lanes[lane], COLUMN_NOISY);
     put_upper_tiers(encoder, &encoder->step_tiers, COLUMN_NOISY);
     put_column(encoder, &encoder->operands, COLUMN_REPETITIVE);
-    column_put(&encoder->codec, &encoder->block, events->text.items, events->text.count, COLUMN_REPETITIVE);
+    column_put(&encoder->codec, &encoder->block, events->text.items, events->text.count,
+               encoder->hurried ? COLUMN_HURRIED : COLUMN_REPETITIVE);
 }
 
 struct trace_encoded trace_encode(struct trace_encoder *encoder, uint32_t track, const struct trace_stack *stack,

@@ -33,6 +33,8 @@ struct trace_encoder;
 
 struct trace_encoder *trace_encoder_create(void);
 void trace_encoder_destroy(struct trace_encoder *encoder);
+/* While it is hurried, it compresses text less and faster. */
+void trace_encoder_hurry(struct trace_encoder *encoder, bool hurried);
 
 /* `stack` is what was open before the events. With no events the block only states that stack, as of `empty_time`. The
  * result is valid until the encoder's next use. */

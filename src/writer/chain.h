@@ -31,6 +31,7 @@ struct drain {
     struct timebase timebase;
     size_t block_events;
     uint64_t block_wire_size;
+    bool backlog;                  /* so much waits in this pass that threads may soon stall */
     _Atomic uint32_t *site_ids;    /* by dictionary entry: one more than the id in the file, or 0 */
     _Atomic size_t waiting_memory; /* of the tracks' waiting events */
     _Atomic uint32_t chunks_released, progress;

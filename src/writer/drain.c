@@ -324,6 +324,7 @@ static void make_block(struct drainer *drainer, struct track *track, int64_t now
         uint64_t gone = sieve_sift(&track->sieve, functions, &track->events, now, most_held) * sizeof(uint64_t);
         track->wire_size -= gone < track->wire_size ? gone : track->wire_size;
     }
+    trace_encoder_hurry(drainer->encoder, drain->backlog);
     store_events(drain->store, track, drainer->encoder);
 }
 

@@ -37,7 +37,7 @@ struct writer {
 
     uint32_t bell, flush_served, snapshot_served, chunk_limit;
     unsigned quiet_passes;
-    bool backlog, finished, header_damaged, failed;
+    bool finished, header_damaged, failed;
     int64_t next_flush;
     struct error failure;
 };
@@ -218,6 +218,7 @@ static void take_in(struct writer *writer, bool thorough) {
     streams_take_on_new(streams);
     publish(writer);
     size_t words = streams_mark(streams);
+    writer->drain.backlog = words / CHUNK_WORDS > writer->published.buffer_chunks / 8;
     timebase_advance(&writer->drain.timebase);
     writer->store.now = writer->drain.timebase.now;
     crew_drain(&writer->crew, streams->busy.items, streams->busy.count, words);
@@ -228,7 +229,6 @@ static void take_in(struct writer *writer, bool thorough) {
     if (freed)
         drain_announce_progress(&writer->drain);
     writer->quiet_passes = freed ? 0 : writer->quiet_passes + 1;
-    writer->backlog = words / CHUNK_WORDS > writer->published.buffer_chunks / 8;
 }
 
 static void serve(struct session_request *request, uint32_t asked, uint32_t *served) {
@@ -279,7 +279,7 @@ void writer_work(struct writer *writer) {
 }
 
 void writer_rest(struct writer *writer) {
-    if (writer->backlog && !writer->failed)
+    if (writer->drain.backlog && !writer->failed)
         return;
     bool doze = writer->failed || writer->quiet_passes >= NAPS_BEFORE_DOZING;
     writer->session->dozing = doze;
