@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20...3.31)
+cmake_minimum_required(VERSION 4.4)
 project(zoneline VERSION 0.1.0 DESCRIPTION "A tracing profiler for native programs" LANGUAGES C)
 
 include(GNUInstallDirs)

@@ -64,7 +64,7 @@ lint:
 	$(need_npm)
 	@BUILD="$(abspath $(BUILD))" scripts/lint $(FILES)
 
-fuzz: fuzz_flags := -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DZONELINE_SANITIZE=address,undefined
+fuzz: fuzz_flags := -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 -DZONELINE_SANITIZE=address,undefined
 fuzz:
 	$(call need,test fuzz)
 	$(call configure,$(BUILD)-fuzz,$(fuzz_flags) -DZONELINE_BUILD_TESTS=ON -DZONELINE_BUILD_FUZZERS=ON)
@@ -72,7 +72,9 @@ fuzz:
 	@scripts/fuzz "$(BUILD)-fuzz" $(FUZZ_SECONDS)
 
 cross-programs: cross_flags := -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
-cross-programs: cross_flags += -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DZONELINE_BUILD_TOOLS=OFF -DZONELINE_BRIDGES=
+cross-programs: cross_flags += -DCMAKE_C_COMPILER=clang-22 -DCMAKE_C_COMPILER_TARGET=aarch64-linux-gnu
+cross-programs: cross_flags += -DCMAKE_LINKER=aarch64-linux-gnu-ld -DCMAKE_OBJCOPY=aarch64-linux-gnu-objcopy
+cross-programs: cross_flags += -DZONELINE_BUILD_TOOLS=OFF -DZONELINE_BRIDGES=
 cross-programs:
 	$(call need,cross)
 	$(call configure,$(BUILD)-aarch64,$(cross_flags) -DZONELINE_BUILD_TEST_PROGRAMS=ON)

@@ -36,15 +36,13 @@ void keep(uint64_t value) {
     __asm__ volatile("" : : "r"(value) : "memory");
 }
 
-#define CASE(name, ...)                                         \
-    {                                                           \
-        name, []([[maybe_unused]] fixture &f, uint64_t count) { \
-            for (uint64_t i = 0; i < count; i++) {              \
-                __VA_ARGS__;                                    \
-                keep(i);                                        \
-            }                                                   \
-        }                                                       \
-    }
+#define CASE(name, ...)                                      \
+    {name, []([[maybe_unused]] fixture &f, uint64_t count) { \
+         for (uint64_t i = 0; i < count; i++) {              \
+             __VA_ARGS__;                                    \
+             keep(i);                                        \
+         }                                                   \
+     }}
 
 constexpr annotation annotations[] = {
     CASE("ZL_ZONE", ZL_ZONE("zone")),

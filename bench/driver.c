@@ -35,7 +35,7 @@ static void *work(void *argument) {
     worker->zones = chosen->run(worker->zones, worker->seed);
     worker->end_ns = now_ns(CLOCK_MONOTONIC);
     worker->cpu_ns = now_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start_ns;
-    return NULL;
+    return nullptr;
 }
 
 static int wait_for_backend(void) {
@@ -75,22 +75,22 @@ int main(int argc, char **argv) {
     }
     if (argc == 1)
         return 0;
-    unsigned long threads = argc == 4 ? strtoul(argv[2], NULL, 10) : 0;
+    unsigned long threads = argc == 4 ? strtoul(argv[2], nullptr, 10) : 0;
     if (!chosen || threads < 1 || threads > MAX_THREADS)
         return fail("usage: PROGRAM [WORKLOAD THREADS ZONES], with 1 to 4096 threads");
     if (!wait_for_backend())
         return fail("no recorder connected");
 
-    pthread_barrier_init(&ready, NULL, (unsigned)threads);
+    pthread_barrier_init(&ready, nullptr, (unsigned)threads);
     for (unsigned i = 0; i < threads; i++) {
-        workers[i].zones = (strtoull(argv[3], NULL, 10) + i) / threads;
+        workers[i].zones = (strtoull(argv[3], nullptr, 10) + i) / threads;
         workers[i].seed = 0x9e3779b97f4a7c15 * (i + 1);
-        if (i > 0 && pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0)
+        if (i > 0 && pthread_create(&workers[i].thread, nullptr, work, &workers[i]) != 0)
             return fail("cannot start a thread");
     }
     work(&workers[0]);
     for (unsigned i = 1; i < threads; i++)
-        pthread_join(workers[i].thread, NULL);
+        pthread_join(workers[i].thread, nullptr);
     print_result((unsigned)threads);
     return 0;
 }

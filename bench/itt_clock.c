@@ -5,7 +5,7 @@
 
 static __itt_domain domain = {.flags = 1};
 static __itt_string_handle string;
-static __thread __attribute__((tls_model("initial-exec"))) volatile uint64_t ticks;
+static thread_local __attribute__((tls_model("initial-exec"))) volatile uint64_t ticks;
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 

@@ -46,7 +46,7 @@ static void time_nothing(uint32_t *times, size_t count) {
 int main(int argc, char **argv) {
     if (argc != 3)
         return 2;
-    size_t count = (strtoul(argv[2], NULL, 10) / BURST + 1) * BURST;
+    size_t count = (strtoul(argv[2], nullptr, 10) / BURST + 1) * BURST;
     int stop = strcmp(argv[1], "stopped") == 0;
     uint32_t *times = malloc(count * sizeof *times);
     if (!times)

@@ -109,7 +109,7 @@ int main(int argc, char **argv) {
         if (argc == 2)
             puts(stage->name);
         if (argc == 3 && (strcmp(argv[1], stage->name) == 0 || strcmp(argv[1], "all") == 0))
-            stage->percent += (uint32_t)strtoul(argv[2], NULL, 10);
+            stage->percent += (uint32_t)strtoul(argv[2], nullptr, 10);
     }
     null_device = open("/dev/null", O_WRONLY);
     for (size_t i = 0; i < TABLE_SIZE; i++)

@@ -54,7 +54,7 @@ static bool write_rank(const char *folder, uint64_t own, uint64_t ranks, uint64_
     static const char *const names[] = {"exchange", "cell", "gather", "solve", "flux"};
     uint64_t of_host = own / RANKS_PER_HOST;
     char *host = memory_format("node%lu", of_host), *path = memory_format("%s/%lu.zlt", folder, own);
-    struct rank rank = {builder_create(), own, 1 + ((double)random_below(&of_host, 101) - 50) * 1e-6, {0}};
+    struct rank rank = {builder_create(), own, 1 + ((double)random_below(&of_host, 101) - 50) * 1e-6, {}};
     struct trace_run *run = &rank.builder->run;
     run->wall_origin = INT64_C(1800000000000000000) + (int64_t)random_below(&of_host, 20000) * 1000000000;
     run->rank = (int32_t)own;
@@ -75,12 +75,12 @@ static bool write_rank(const char *folder, uint64_t own, uint64_t ranks, uint64_
 }
 
 int main(int count, char **words) {
-    uint64_t ranks = count == 4 ? strtoull(words[2], NULL, 10) : 0;
+    uint64_t ranks = count == 4 ? strtoull(words[2], nullptr, 10) : 0;
     if (ranks < 4 || ranks % 2) {
         fputs("usage: bench_ranks FOLDER RANKS ZONES, with an even number of ranks from 4\n", stderr);
         return 2;
     }
-    uint64_t steps = strtoull(words[3], NULL, 10) / ranks / ZONES_PER_STEP + 1;
+    uint64_t steps = strtoull(words[3], nullptr, 10) / ranks / ZONES_PER_STEP + 1;
     setenv("TMPDIR", words[1], 1);
     for (uint64_t own = 0; own < ranks; own++)
         if (!write_rank(words[1], own, ranks, steps))

@@ -11,7 +11,7 @@
 #include <zoneline/zoneline.h>
 
 static uint64_t draw(void) {
-    static _Thread_local uint64_t state = 1;
+    static thread_local uint64_t state = 1;
     state = state * 6364136223846793005u + 1442695040888963407u;
     return state >> 33;
 }
@@ -53,12 +53,12 @@ static void *one_thread(void *unused) {
 static void threads(uint64_t count) {
     unsigned number = (unsigned)((count + ZONES_PER_THREAD - 1) / ZONES_PER_THREAD);
     pthread_t *each = calloc(number, sizeof *each);
-    pthread_barrier_init(&all_threads, NULL, number);
+    pthread_barrier_init(&all_threads, nullptr, number);
     for (unsigned i = 0; i < number; i++)
-        if (!each || pthread_create(&each[i], NULL, one_thread, NULL) != 0)
+        if (!each || pthread_create(&each[i], nullptr, one_thread, nullptr) != 0)
             abort();
     for (unsigned i = 0; i < number; i++)
-        pthread_join(each[i], NULL);
+        pthread_join(each[i], nullptr);
     free(each);
 }
 
@@ -142,7 +142,7 @@ int main(int count, char **words) {
         if (count != 3)
             puts(shapes[i].name);
         else if (strcmp(shapes[i].name, words[1]) == 0)
-            shapes[i].record(strtoull(words[2], NULL, 10));
+            shapes[i].record(strtoull(words[2], nullptr, 10));
     }
     return 0;
 }

@@ -4,16 +4,26 @@ if(NOT ZONELINE_RECORDS)
   return()
 endif()
 
-set(CMAKE_C_STANDARD 11)
+if((CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_LESS 16)
+   OR (CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_LESS 22))
+  message(FATAL_ERROR "Building Zoneline needs GCC 16 or Clang 22, and ${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_ID} "
+                      "${CMAKE_C_COMPILER_VERSION}. Name another in CC. Programs that use it may keep their compiler.")
+endif()
+
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS ON)
-set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 if(zoneline_top_level)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 
 add_compile_definitions(_GNU_SOURCE ZONELINE_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion)
+# GCC would leave the rest of a union undefined where an initialiser names a short member.
+add_compile_options($<$<COMPILE_LANG_AND_ID:C,GNU>:-fzero-init-padding-bits=unions>)
 if(ZONELINE_WERROR)
   add_compile_options(-Werror)
 endif()

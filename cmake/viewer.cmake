@@ -10,24 +10,17 @@ set(page_texts "")
 set(page_entries "")
 foreach(path ${page_paths})
   string(MAKE_C_IDENTIFIER page_${path} symbol)
-  string(APPEND page_texts "EMBED(${symbol}, \"${page_folder}/${path}\");\n")
-  string(APPEND page_entries "    {\"${path}\", ${symbol}},\n")
+  string(APPEND page_texts "static const unsigned char ${symbol}[] = {\n#embed \"${page_folder}/${path}\" suffix(,)\n0};\n")
+  string(APPEND page_entries "    {\"${path}\", (const char *)${symbol}},\n")
 endforeach()
 file(CONFIGURE OUTPUT page_texts.c CONTENT [[
 #include "http/page_files.h"
 
-#define EMBED(symbol, path) \
-    __asm__(".pushsection .rodata\n.globl " #symbol "\n.hidden " #symbol "\n" #symbol ":\n" \
-            ".incbin " #path "\n.byte 0\n.popsection"); \
-    extern const char symbol[]
-
 @page_texts@
 const struct page_file page_files[] = {
-@page_entries@    {0},
+@page_entries@    {},
 };
 ]] @ONLY)
-list(TRANSFORM page_paths PREPEND ${page_folder}/)
-set_property(SOURCE ${PROJECT_BINARY_DIR}/page_texts.c PROPERTY OBJECT_DEPENDS ${page_paths})
 
 file(GLOB http_sources CONFIGURE_DEPENDS src/http/*.c)
 list(FILTER http_sources EXCLUDE REGEX "/listener\\.c$")

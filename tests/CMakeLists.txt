@@ -75,7 +75,7 @@ endforeach()
 
 # Without ZONELINE_BUILD_FUZZERS the fuzzers are only compiled, which keeps them building and lets clang-tidy see them.
 if(ZONELINE_BUILD_FUZZERS AND NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
-  message(FATAL_ERROR "libFuzzer comes with Clang: configure with -DCMAKE_C_COMPILER=clang.")
+  message(FATAL_ERROR "libFuzzer comes with Clang: configure with -DCMAKE_C_COMPILER=clang-22.")
 elseif(ZONELINE_BUILD_FUZZERS)
   target_compile_options(zoneline_core PUBLIC -fsanitize=fuzzer-no-link)
   target_link_options(zoneline_core INTERFACE -fsanitize=fuzzer-no-link)

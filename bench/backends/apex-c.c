@@ -8,7 +8,7 @@ static void (*stop)(void *timer);
 
 __attribute__((constructor)) static void load(void) {
     const char *path = getenv("ZONELINE_APEX");
-    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    void *library = path ? dlopen(path, RTLD_NOW) : nullptr;
     if (!library)
         exit(2);
     start = (void *(*)(int, const char *))dlsym(library, "apex_start");

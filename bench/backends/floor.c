@@ -1,8 +1,7 @@
 /* Two bare reads of the CPU's counter for each zone. Nothing that times both ends can cost less. */
 #include <stdint.h>
 
-static inline __attribute__((always_inline)) int read_counter(const int *unused) {
-    (void)unused;
+static inline __attribute__((always_inline)) int read_counter(const int *) {
 #ifdef __x86_64__
     __asm__ volatile("rdtsc" : : : "rax", "rdx");
 #else

@@ -15,8 +15,7 @@ static inline __attribute__((always_inline)) int begin_zone(__itt_string_handle 
     return 0;
 }
 
-static inline __attribute__((always_inline)) void end_zone(const int *unused) {
-    (void)unused;
+static inline __attribute__((always_inline)) void end_zone(const int *) {
     __itt_task_end(domain);
 }
 

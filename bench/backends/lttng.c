@@ -3,8 +3,7 @@
 #define LTTNG_UST_TRACEPOINT_DEFINE
 #include "lttng_events.h"
 
-static inline __attribute__((always_inline)) void end_zone(const int *zone) {
-    (void)zone;
+static inline __attribute__((always_inline)) void end_zone(const int *) {
     lttng_ust_tracepoint(bench, end);
 }
 

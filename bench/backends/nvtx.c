@@ -1,8 +1,7 @@
 /* NVTX's push and pop with a plain string, under our collector or Nsight Systems. */
 #include <nvtx3/nvToolsExt.h>
 
-static inline __attribute__((always_inline)) void end_zone(const int *unused) {
-    (void)unused;
+static inline __attribute__((always_inline)) void end_zone(const int *) {
     nvtxRangePop();
 }
 

@@ -26,5 +26,5 @@ const struct workload workloads[] = {
 #ifdef TASK_SAMPLE
     {"task-skipped", run_task_skipped},
 #endif
-    {NULL, NULL},
+    {nullptr, nullptr},
 };

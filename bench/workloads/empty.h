@@ -6,8 +6,7 @@ ZONED void empty(void) {
     __asm__ volatile("");
 }
 
-UNZONED uint64_t run_empty(uint64_t zones, uint64_t seed) {
-    (void)seed;
+UNZONED uint64_t run_empty(uint64_t zones, uint64_t) {
     for (uint64_t i = 0; i < zones; i++)
         empty();
     return zones;

@@ -8,8 +8,7 @@ ZONED void phase(TASK task) {
     TASK_SUSPEND(task);
 }
 
-UNZONED uint64_t run_task_switch(uint64_t zones, uint64_t seed) {
-    (void)seed;
+UNZONED uint64_t run_task_switch(uint64_t zones, uint64_t) {
     TASK task = TASK_CREATE();
     for (uint64_t i = 0; i < zones; i++)
         phase(task);
@@ -34,9 +33,8 @@ ZONED void short_task(void) {
 }
 
 /* Whole runs of the rate, so that the number of kept tasks is known. */
-UNZONED uint64_t run_task_skipped(uint64_t zones, uint64_t seed) {
+UNZONED uint64_t run_task_skipped(uint64_t zones, uint64_t) {
     enum { RATE = 1000 };
-    (void)seed;
     TASK_SAMPLE(RATE);
     zones = (zones + RATE - 1) / RATE * RATE;
     for (uint64_t i = 0; i < zones; i++)

@@ -47,8 +47,8 @@ static void complain(const char *path, int error) {
 static void walk(char *folder) {
     ZL_FUNCTION();
     ZL_TEXT(folder);
-    char *roots[] = {folder, NULL};
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    char *roots[] = {folder, nullptr};
+    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, nullptr);
     if (!tree) {
         complain(folder, errno);
         return;
@@ -118,7 +118,7 @@ static void *reader(void *name) {
         read_file(path);
         free(path);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void *packer(void *name) {
@@ -132,7 +132,7 @@ static void *packer(void *name) {
     }
     free(packed);
     ZSTD_freeCCtx(compressor);
-    return NULL;
+    return nullptr;
 }
 
 struct worker {
@@ -143,7 +143,7 @@ struct worker {
 static void start_stage(struct worker *workers, int count, const char *role, void *(*work)(void *)) {
     for (int i = 0; i < count; i++) {
         snprintf(workers[i].name, sizeof workers[i].name, "%s %d", role, i + 1);
-        int error = pthread_create(&workers[i].thread, NULL, work, workers[i].name);
+        int error = pthread_create(&workers[i].thread, nullptr, work, workers[i].name);
         if (error) {
             fprintf(stderr, "demo: cannot start a thread: %s\n", strerror(error));
             _Exit(1);
@@ -154,7 +154,7 @@ static void start_stage(struct worker *workers, int count, const char *role, voi
 static void finish_stage(struct worker *workers, int count, struct queue *input) {
     queue_close(input);
     for (int i = 0; i < count; i++)
-        pthread_join(workers[i].thread, NULL);
+        pthread_join(workers[i].thread, nullptr);
 }
 
 int main(int argc, char **argv) {

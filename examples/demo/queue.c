@@ -18,7 +18,7 @@ void queue_push(struct queue *queue, void *item) {
 }
 
 void *queue_pop(struct queue *queue) {
-    void *item = NULL;
+    void *item = nullptr;
     pthread_mutex_lock(&queue->mutex);
     while (queue->count == 0 && !queue->closed) {
         ZL_ZONE_IN(queues, "wait for work");

@@ -3,7 +3,6 @@
 #define DEMO_QUEUE_H
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { QUEUE_CAPACITY = 64 };
@@ -17,11 +16,11 @@ struct queue {
     bool closed;
 };
 
-#define QUEUE(plot_name)                                                                               \
-    {                                                                                                  \
-        .name = (plot_name), .mutex = PTHREAD_MUTEX_INITIALIZER, .has_room = PTHREAD_COND_INITIALIZER, \
-        .has_items = PTHREAD_COND_INITIALIZER                                                          \
-    }
+#define QUEUE(plot_name)                   \
+    {.name = (plot_name),                  \
+     .mutex = PTHREAD_MUTEX_INITIALIZER,   \
+     .has_room = PTHREAD_COND_INITIALIZER, \
+     .has_items = PTHREAD_COND_INITIALIZER}
 
 void queue_push(struct queue *queue, void *item);
 /* Returns null once the queue is closed and empty. */

@@ -15,16 +15,16 @@ __attribute__((weak)) void __tsan_destroy_fiber(void *fiber);
 __attribute__((weak)) void __tsan_switch_to_fiber(void *fiber, unsigned flags);
 
 void context_adopt(struct context *context) {
-    *context = (struct context){.sanitizer = __tsan_get_current_fiber ? __tsan_get_current_fiber() : NULL};
+    *context = (struct context){.sanitizer = __tsan_get_current_fiber ? __tsan_get_current_fiber() : nullptr};
 }
 
 void context_create(struct context *context, void (*entry)(void)) {
-    void *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    void *stack = mmap(nullptr, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (stack == MAP_FAILED || getcontext(&context->registers) != 0)
         err(1, "cannot make a fiber");
     context->stack = context->registers.uc_stack.ss_sp = stack;
     context->stack_size = context->registers.uc_stack.ss_size = STACK_SIZE;
-    context->sanitizer = __tsan_create_fiber ? __tsan_create_fiber(0) : NULL;
+    context->sanitizer = __tsan_create_fiber ? __tsan_create_fiber(0) : nullptr;
     makecontext(&context->registers, entry, 0);
 }
 
@@ -42,11 +42,11 @@ static void arrive(struct context *context, void *frames) {
 }
 
 void context_arrive(struct context *context) {
-    arrive(context, NULL);
+    arrive(context, nullptr);
 }
 
 void context_switch(struct context *from, struct context *to) {
-    void *frames = NULL;
+    void *frames = nullptr;
     to->resumer = from;
     if (__sanitizer_start_switch_fiber)
         __sanitizer_start_switch_fiber(&frames, to->stack, to->stack_size);

@@ -2,7 +2,6 @@
 
 #include <err.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -58,7 +57,7 @@ static struct fiber *dequeue(struct worker *worker) {
             ZL_TASK_STOLEN(fiber->task, victim - workers);
         return fiber;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The fiber is off its stack now. Its task leaves this thread before the lock lets another worker see it. */
@@ -110,7 +109,7 @@ static void *work(void *argument) {
         put_away(worker, fiber);
     }
     pthread_mutex_unlock(&lock);
-    return NULL;
+    return nullptr;
 }
 
 static void switch_to_worker(struct fiber *fiber) {
@@ -163,15 +162,15 @@ void fiber_migrate(void) {
 }
 
 void scheduler_run(const char *name, void (*function)(void *), void *argument) {
-    pthread_key_create(&worker_key, NULL);
+    pthread_key_create(&worker_key, nullptr);
     for (int i = 0; i < WORKERS; i++)
         TAILQ_INIT(&workers[i].queue);
     root = fiber_create(name, function, argument);
     enqueue(&workers[0], root, false);
     for (int i = 0; i < WORKERS; i++)
-        if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0)
+        if (pthread_create(&workers[i].thread, nullptr, work, &workers[i]) != 0)
             errx(1, "cannot start a worker");
     for (int i = 0; i < WORKERS; i++)
-        pthread_join(workers[i].thread, NULL);
+        pthread_join(workers[i].thread, nullptr);
     fiber_destroy(root);
 }

@@ -37,9 +37,9 @@ static struct counter *counter_of(const zl_event *event) {
     return counter;
 }
 
-static void count(void *context, const zl_event *event) {
-    (void)context;
-    struct counter *counter = event->kind == ZL_EVENT_BEGIN || event->kind == ZL_EVENT_NEXT ? counter_of(event) : NULL;
+static void count(void *, const zl_event *event) {
+    struct counter *counter =
+        event->kind == ZL_EVENT_BEGIN || event->kind == ZL_EVENT_NEXT ? counter_of(event) : nullptr;
     if (counter)
         atomic_fetch_add_explicit(&counter->zones, 1, memory_order_relaxed);
 }
@@ -56,10 +56,9 @@ static void print(void) {
     pthread_mutex_unlock(&mutex);
 }
 
-static const char *start(void **context) {
-    (void)context;
+static const char *start(void **) {
     owner = getpid();
-    return atexit(print) == 0 ? NULL : "no room for an exit handler";
+    return atexit(print) == 0 ? nullptr : "no room for an exit handler";
 }
 
 static const zl_backend metrics = {ZL_BACKEND_VERSION, "metrics", start, count};

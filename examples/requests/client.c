@@ -4,7 +4,6 @@
  *     zoneline flows requests.zlt
  *     zoneline flows requests.zlt --id 1
  */
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/wait.h>

@@ -1,6 +1,5 @@
 /* One thread reads requests and queues them; another answers them from a cache, which is slow to fill. */
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,7 +22,7 @@ struct server {
 static struct entry load(struct request request) {
     ZL_ZONE("load");
     ZL_FLOW(request.id);
-    nanosleep(&(struct timespec){.tv_nsec = LOAD_NANOSECONDS}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = LOAD_NANOSECONDS}, nullptr);
     return (struct entry){true, request.key, request.key * request.key};
 }
 
@@ -44,7 +43,7 @@ static void *work(void *context) {
     for (struct request request; read(server->queue[0], &request, sizeof request) == sizeof request;)
         if (!answer(server, request))
             break;
-    return NULL;
+    return nullptr;
 }
 
 static bool accept_request(const struct server *server, struct request request) {
@@ -59,7 +58,7 @@ int serve(int connection) {
     ZL_THREAD_NAME("reader");
     struct server server = {.connection = connection};
     pthread_t worker;
-    if (pipe(server.queue) != 0 || pthread_create(&worker, NULL, work, &server) != 0) {
+    if (pipe(server.queue) != 0 || pthread_create(&worker, nullptr, work, &server) != 0) {
         fputs("cannot start the worker\n", stderr);
         return 1;
     }
@@ -67,6 +66,6 @@ int serve(int connection) {
         if (!accept_request(&server, request))
             break;
     close(server.queue[1]);
-    pthread_join(worker, NULL);
+    pthread_join(worker, nullptr);
     return 0;
 }

@@ -31,8 +31,8 @@ static void forget_blocks(struct allocations *allocations) {
     map_free(&allocations->overlap_numbers);
     free(allocations->blocks.items);
     free(allocations->overlaps.items);
-    allocations->blocks = (__typeof__(allocations->blocks)){0};
-    allocations->overlaps = (__typeof__(allocations->overlaps)){0};
+    allocations->blocks = (typeof(allocations->blocks)){};
+    allocations->overlaps = (typeof(allocations->overlaps)){};
 }
 
 void allocations_free(struct allocations *allocations) {
@@ -158,7 +158,7 @@ static void on_alloc(struct allocations *allocations, uint32_t pool, const struc
 static void on_free(struct allocations *allocations, uint32_t pool, const struct trace_event *event, uint32_t track) {
     const struct filter *filter = allocations->misuse.filter;
     uint32_t number = map_get(&allocations->overlap_numbers, pool, event->operands[0]);
-    struct address_overlap *overlap = number == MAP_NONE ? NULL : &allocations->overlaps.items[number];
+    struct address_overlap *overlap = number == MAP_NONE ? nullptr : &allocations->overlaps.items[number];
     if (overlap)
         overlap->freed_elsewhere |= overlap->track != track;
     uint32_t block = map_remove(&allocations->live, pool, event->operands[0]);

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-_Static_assert(offsetof(struct audit, survey) == 0, "the survey's callbacks take an audit as their context");
+static_assert(offsetof(struct audit, survey) == 0, "the survey's callbacks take an audit as their context");
 
 void audit_init(struct audit *audit, const struct trace *trace) {
     survey_init(&audit->survey, trace);

@@ -28,8 +28,7 @@ static void on_span_begin(void *context, struct span *span, const struct place *
     span->user = OWN_NODE | (node + 1);
 }
 
-static void on_span_end(void *context, const struct span *span, const struct place *place) {
-    (void)place;
+static void on_span_end(void *context, const struct span *span, const struct place *) {
     struct call_tree *tree = context;
     int64_t wall = span->end - span->start;
     if (span->user & OWN_NODE)

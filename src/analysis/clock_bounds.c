@@ -68,7 +68,7 @@ static struct sighting sight(const struct search *search, struct delivery delive
 static struct interval link_drift(const struct search *search, const struct clock_link *link) {
     struct interval drift = {-2 * CLOCK_MAX_DRIFT, 2 * CLOCK_MAX_DRIFT};
     uint32_t number = map_get(&search->graph->link_numbers, link->to, link->from);
-    const struct clock_link *back = number == MAP_NONE ? NULL : &search->graph->links.items[number];
+    const struct clock_link *back = number == MAP_NONE ? nullptr : &search->graph->links.items[number];
     for (size_t i = 0; back && i < link->hull.count; i += 1 + link->hull.count / MAX_COMPARED) {
         struct sighting there = sight(search, link->hull.items[i], false);
         for (size_t k = 0; k < back->hull.count; k += 1 + back->hull.count / MAX_COMPARED) {

@@ -176,5 +176,5 @@ void clock_graph_free(struct clock_graph *graph) {
     map_free(&graph->link_numbers);
     free(graph->starts);
     free(graph->incident);
-    *graph = (struct clock_graph){0};
+    *graph = (struct clock_graph){};
 }

@@ -50,7 +50,7 @@ static uint32_t find_clock(struct aligner *aligner, struct map *boots, uint32_t 
 
 static void assign_clocks(struct aligner *aligner) {
     const struct trace_file *files = aligner->trace->files.items;
-    struct map boots = {0};
+    struct map boots = {};
     clock_graph_free(&aligner->graph);
     for (uint32_t i = 0; i < aligner->trace->files.count; i++) {
         struct file_clock *file = &aligner->files[i];

@@ -68,7 +68,7 @@ static void on_ran(void *context, const struct actor *actor, int64_t from, int64
     struct critical_path *path = context;
     struct path_tip *tip = tip_of(path, actor);
     if (!tip->node)
-        begin_step(path, actor, &(struct link_source){0}, LINK_KINDS, from);
+        begin_step(path, actor, &(struct link_source){}, LINK_KINDS, from);
     struct path_step *step = &path->nodes.items[tip->node].step;
     if (step->running == tip->length) {
         step->start = from;
@@ -85,25 +85,24 @@ static void on_ran(void *context, const struct actor *actor, int64_t from, int64
     }
 }
 
-static void on_changed(void *context, const struct trace_event *event, const struct task_life *life,
-                       const struct task *task, const struct task *before, const struct actor *actor) {
+static void on_changed(void *context, const struct trace_event *, const struct task_life *life, const struct task *,
+                       const struct task *, const struct actor *) {
     struct critical_path *path = context;
-    (void)event, (void)task, (void)before, (void)actor;
     path->nodes.items[path->task_tips.items[life->slot].node].step.site = life->site;
 }
 
 static void on_ended(void *context, const struct task_life *life) {
     struct critical_path *path = context;
     release(path, path->task_tips.items[life->slot].node);
-    path->task_tips.items[life->slot] = (struct path_tip){0};
+    path->task_tips.items[life->slot] = (struct path_tip){};
 }
 
 void critical_path_observe(struct critical_path *path, struct task_lives *lives) {
-    *path = (struct critical_path){0};
+    *path = (struct critical_path){};
     ARRAY_EXTEND(path->nodes, 1);
     path->thread_tips = memory_zeroed(lives->filter->trace->tracks.count, sizeof *path->thread_tips);
     task_links_observe(&path->links, lives, (struct link_visitor){path, on_give, on_take, on_drop});
-    task_lives_observe(lives, (struct task_observer){path, on_began, on_ran, on_changed, NULL, on_ended});
+    task_lives_observe(lives, (struct task_observer){path, on_began, on_ran, on_changed, nullptr, on_ended});
 }
 
 void critical_path_free(struct critical_path *path) {
@@ -134,19 +133,19 @@ struct path_step *critical_path_steps(const struct critical_path *path, size_t *
 struct path_gaps critical_path_gaps(const struct critical_path *path) {
     const struct task_lives *lives = path->links.lives;
     const struct trace *trace = lives->filter->trace;
-    struct health health = {0};
+    struct health health = {};
     health_add(&health, trace);
     const char *const causes[] = {
-        health.sample_rate > 1 ? "tasks were sampled" : NULL,
-        health.lost_events || health.damaged_streams || health.unrecorded_processes ? "events were lost" : NULL,
-        health.wrapped ? "the flight recorder wrapped" : NULL,
-        health.truncated_files ? "the trace is cut short" : NULL,
-        lives->paused ? "the recording or a domain was paused" : NULL,
-        lives->late_tasks ? "tasks began unrecorded" : NULL,
-        path->links.unmatched ? "a future or message has no recorded source" : NULL,
-        lives->window.from > trace->start || lives->window.to < trace->end ? "only a time window was read" : NULL,
+        health.sample_rate > 1 ? "tasks were sampled" : nullptr,
+        health.lost_events || health.damaged_streams || health.unrecorded_processes ? "events were lost" : nullptr,
+        health.wrapped ? "the flight recorder wrapped" : nullptr,
+        health.truncated_files ? "the trace is cut short" : nullptr,
+        lives->paused ? "the recording or a domain was paused" : nullptr,
+        lives->late_tasks ? "tasks began unrecorded" : nullptr,
+        path->links.unmatched ? "a future or message has no recorded source" : nullptr,
+        lives->window.from > trace->start || lives->window.to < trace->end ? "only a time window was read" : nullptr,
     };
-    struct path_gaps gaps = {0};
+    struct path_gaps gaps = {};
     for (size_t i = 0; i < sizeof causes / sizeof *causes; i++)
         if (causes[i])
             gaps.causes[gaps.count++] = causes[i];

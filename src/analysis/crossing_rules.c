@@ -98,7 +98,7 @@ static void pair_calls(struct crossing_rules *rules, struct crossing_sink sink) 
 /* If only one file begins with a send, all else follows that. If only one ends with a receive, and none is missing, all
  * else precedes that. */
 static void pair_first_and_last(const struct crossing_rules *rules, struct crossing_sink sink) {
-    const struct party *parties = rules->parties.items, *source = NULL, *drain = NULL;
+    const struct party *parties = rules->parties.items, *source = nullptr, *drain = nullptr;
     size_t sources = 0, drains = 0, sends = 0, receives = 0;
     for (const struct party *party = parties; party < parties + rules->parties.count; party++) {
         if (!party->first->receives && !sources++)

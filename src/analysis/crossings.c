@@ -63,7 +63,7 @@ static void spill(struct crossings *crossings, struct page *page, size_t size) {
     if ((crossings->scratch < 0 && (crossings->scratch = crossings->options.open_scratch(&error)) < 0) ||
         !transferred(pwrite(crossings->scratch, page->ends, size, (off_t)page->offset), size, &error))
         fail(crossings, &error);
-    page->ends = NULL;
+    page->ends = nullptr;
 }
 
 /* Leaves the page empty. */
@@ -73,7 +73,7 @@ static void hand_in(struct crossings *crossings, size_t bin, struct page *page) 
     pthread_mutex_lock(&crossings->lock);
     if (crossings->held + size <= crossings->options.memory) {
         crossings->held += size;
-        page->ends = NULL;
+        page->ends = nullptr;
     } else {
         spill(crossings, &kept, size);
     }
@@ -87,7 +87,7 @@ static void add_end(struct scanner *scanner, const struct trace_event *event, ui
     size_t bin = digest.high % BINS;
     struct page *page = &scanner->pages[bin];
     if (!page->ends)
-        page->ends = memory_resize(NULL, PAGE_ENDS, sizeof *page->ends);
+        page->ends = memory_resize(nullptr, PAGE_ENDS, sizeof *page->ends);
     page->ends[page->count++] =
         (struct message_end){digest.low, event->time, file & INT32_MAX, event->kind == EVENT_RECEIVE};
     if (page->count == PAGE_ENDS)
@@ -95,7 +95,7 @@ static void add_end(struct scanner *scanner, const struct trace_event *event, ui
 }
 
 static void add_ends(struct scanner *scanner, const struct trace_events *events, uint32_t file) {
-    for (struct trace_position at = {0}; at.event < events->ops.count;) {
+    for (struct trace_position at = {}; at.event < events->ops.count;) {
         if (event_op_kind(events->ops.items[at.event]) <= EVENT_NEXT) {
             at.event++;
             continue;
@@ -123,10 +123,10 @@ static void *scan(void *argument) {
     struct crossings *crossings = scanner->crossings;
     const struct trace *trace = crossings->trace;
     struct trace_decoder *decoder = trace_decoder_create(trace);
-    struct trace_decoded decoded = {0};
+    struct trace_decoded decoded = {};
     struct error error;
     bool ok = true;
-    for (size_t block; (block = claim_block(crossings, ok ? NULL : &error)) != SIZE_MAX;) {
+    for (size_t block; (block = claim_block(crossings, ok ? nullptr : &error)) != SIZE_MAX;) {
         ok = trace_decode_for_messages(decoder, block, &decoded, &error);
         if (ok)
             add_ends(scanner, &decoded.events, trace->blocks.items[block].file);
@@ -140,31 +140,31 @@ static void *scan(void *argument) {
     }
     trace_decoded_free(&decoded);
     trace_decoder_destroy(decoder);
-    return NULL;
+    return nullptr;
 }
 
 struct crossings *crossings_gather(const struct trace *trace, const struct crossing_options *options,
                                    struct error *error) {
     struct crossings *crossings = memory_zeroed(1, sizeof *crossings);
     *crossings = (struct crossings){.trace = trace, .options = *options, .scratch = -1, .error = error};
-    pthread_mutex_init(&crossings->lock, NULL);
+    pthread_mutex_init(&crossings->lock, nullptr);
     struct scanner *scanners = memory_zeroed(MAX_SCANNERS, sizeof *scanners);
     unsigned count = 1, cores = os_core_count();
     for (; count < MAX_SCANNERS && count < cores && count <= trace->event_count / EVENTS_PER_SCANNER; count++) {
         scanners[count].crossings = crossings;
-        if (pthread_create(&scanners[count].thread, NULL, scan, &scanners[count]) != 0)
+        if (pthread_create(&scanners[count].thread, nullptr, scan, &scanners[count]) != 0)
             break;
     }
     scanners[0].crossings = crossings;
     scanners[0].shows_progress = options->progress;
     scan(&scanners[0]);
     for (unsigned i = 1; i < count; i++)
-        pthread_join(scanners[i].thread, NULL);
+        pthread_join(scanners[i].thread, nullptr);
     free(scanners);
     if (!crossings->failed)
         return crossings;
     crossings_destroy(crossings);
-    return NULL;
+    return nullptr;
 }
 
 void crossings_destroy(struct crossings *crossings) {

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,7 +64,7 @@ static void widen(struct distribution *distribution, uint32_t first, uint32_t en
     distribution->loose_count = kept;
     if (!kept) {
         free(distribution->loose);
-        distribution->loose = NULL;
+        distribution->loose = nullptr;
     }
 }
 
@@ -133,7 +132,7 @@ void distribution_merge(struct distribution *into, const struct distribution *fr
 void distribution_free(struct distribution *distribution) {
     free(distribution->counters);
     free(distribution->loose);
-    *distribution = (struct distribution){0};
+    *distribution = (struct distribution){};
 }
 
 double distribution_mean(const struct distribution *distribution) {

@@ -108,7 +108,7 @@ enum topic subject_topic(const struct subject *subject) {
 }
 
 void evidence_find_subjects(const struct evidence *evidence, const struct rule *rule, number_list *subjects) {
-    number_list names = {0};
+    number_list names = {};
     evidence_find_names(evidence, rule, &names);
     subjects->count = 0;
     for (size_t i = 0; i < names.count; i++) {

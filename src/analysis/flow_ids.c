@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -101,8 +102,7 @@ bool flow_id_parse(const char *digits, size_t size, unsigned base, struct flow_i
         if (letter == '-' && base == 16 && i && i + 1 < size)
             continue;
         unsigned digit = letter - '0' < 10 ? letter - '0' : lower - 'a' < 6 ? lower - 'a' + 10 : base;
-        if (digit >= base || __builtin_mul_overflow(number, base, &number) ||
-            __builtin_add_overflow(number, digit, &number))
+        if (digit >= base || ckd_mul(&number, number, base) || ckd_add(&number, number, digit))
             return false;
     }
     *id = (struct flow_id){.high = (uint64_t)(number >> 64), .low = (uint64_t)number};

@@ -60,7 +60,7 @@ static void search_as_shown(struct flow_matches *matches, const struct flow_ids 
 }
 
 struct flow_matches flow_search(const struct flow_ids *ids, const char *typed) {
-    struct flow_matches matches = {0};
+    struct flow_matches matches = {};
     char *text = trimmed(typed);
     struct flow_id id;
     if (*text && !add_match(&matches, ids, (struct flow_id){.text = typed, .size = strlen(typed)}))

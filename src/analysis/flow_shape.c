@@ -104,7 +104,7 @@ static void pair_early(struct flow *flow, const struct misuse *misuse) {
 }
 
 static void add_part(struct flow *flow, uint32_t step, uint32_t next, int64_t end) {
-    struct flow_part *last = flow->parts.count ? &flow->parts.items[flow->parts.count - 1] : NULL;
+    struct flow_part *last = flow->parts.count ? &flow->parts.items[flow->parts.count - 1] : nullptr;
     if (end <= flow->end)
         return;
     if (last && last->step == step && last->next == next)

@@ -61,8 +61,8 @@ static void add_split(struct summing *summing) {
 /* Either step may be null. */
 static void add_message(struct summing *summing, const struct flow_step *send, const struct flow_step *receive) {
     const struct flow_step *steps[] = {send, receive};
-    struct route_end ends[2] = {0};
-    uint32_t key[2][2] = {0};
+    struct route_end ends[2] = {};
+    uint32_t key[2][2] = {};
     for (int i = 0; i < 2; i++)
         if (steps[i]) {
             ends[i] = (struct route_end){true, summing->trace->tracks.items[steps[i]->track].process, steps[i]->site};
@@ -85,11 +85,11 @@ static void add_messages(struct summing *summing, uint32_t number) {
     const struct flow_step *steps = summing->flow.steps.items;
     bool has_unreceived = false;
     for (size_t at = 0; at < summing->flow.steps.count; at++) {
-        const struct flow_step *partner = steps[at].partner == NO_STEP ? NULL : &steps[steps[at].partner];
+        const struct flow_step *partner = steps[at].partner == NO_STEP ? nullptr : &steps[steps[at].partner];
         if (steps[at].kind == STEP_SEND)
             add_message(summing, &steps[at], partner);
         else if (steps[at].kind == STEP_RECEIVE && !partner)
-            add_message(summing, NULL, &steps[at]);
+            add_message(summing, nullptr, &steps[at]);
         has_unreceived |= steps[at].kind == STEP_SEND && !partner;
     }
     if (has_unreceived)
@@ -135,13 +135,13 @@ static int compare_split(const void *left, const void *right) {
 
 void flow_summary_make(struct flow_summary *summary, const struct flows *flows, uint64_t slowest) {
     const struct trace *trace = flows->misuse.filter->trace;
-    *summary = (struct flow_summary){0};
+    *summary = (struct flow_summary){};
     struct summing summing = {.summary = summary,
                               .trace = trace,
                               .process_names = memory_zeroed(trace->processes.count, sizeof *summing.process_names),
                               .slowest = slowest,
                               .slow_enough = -1};
-    struct intern_table names = {0};
+    struct intern_table names = {};
     for (size_t i = 0; i < trace->processes.count; i++)
         summing.process_names[i] =
             intern(&names, 0, trace->processes.items[i].name, strlen(trace->processes.items[i].name));

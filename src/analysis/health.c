@@ -34,7 +34,7 @@ void health_add(struct health *health, const struct trace *trace) {
 #define NOTICE(...) snprintf(notices.lines[notices.count++], sizeof notices.lines[0], __VA_ARGS__)
 
 static struct notices rank_notices(const struct roll_call *ranks) {
-    struct notices notices = {0};
+    struct notices notices = {};
     if (ranks->missing.count)
         NOTICE(ranks->missing.count == 1 ? "rank %s is missing, of %s" : "ranks %s are missing, of %s",
                ranks->missing.text, format_counted(ranks->size, "rank", "ranks").text);

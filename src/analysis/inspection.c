@@ -48,15 +48,13 @@ static void on_event(void *context, const struct trace_event *event, const struc
         allocations_add_event(&inspection->evidence->allocations, event, place);
 }
 
-static void on_task_event(void *context, const struct trace_event *event, struct task *task, const struct task *before,
-                          const struct place *place) {
-    (void)before, (void)place;
+static void on_task_event(void *context, const struct trace_event *event, struct task *task, const struct task *,
+                          const struct place *) {
     if (!event)
         note_unfinished(((struct inspection *)context)->evidence, task->site);
 }
 
-static void on_mistake(void *context, enum mistake mistake, uint32_t site, int64_t time, const struct place *place) {
-    (void)site, (void)time, (void)place;
+static void on_mistake(void *context, enum mistake mistake, uint32_t, int64_t, const struct place *) {
     struct evidence *evidence = ((struct inspection *)context)->evidence;
     if (!evidence->mistakes++)
         evidence->first_mistake = mistake;
@@ -67,16 +65,16 @@ struct visitor inspection_begin(struct inspection *inspection, struct evidence *
     *inspection = (struct inspection){.evidence = evidence, .rules = rules, .follows_memory = with_memory};
     for (size_t i = 0; i < rules->list.count; i++) {
         inspection->follows_flows |= rules->list.items[i].topic == TOPIC_FLOW;
-        inspection->follows_memory |= rule_demand(&rules->list.items[i], DEMAND_LEAKED) != NULL;
+        inspection->follows_memory |= rule_demand(&rules->list.items[i], DEMAND_LEAKED) != nullptr;
     }
-    statistics_init(&evidence->statistics, &evidence->everything, (struct grouping){0});
+    statistics_init(&evidence->statistics, &evidence->everything, (struct grouping){});
     inspection->counter = statistics_queueing_visitor(&evidence->statistics);
     allocations_init(&evidence->allocations, &evidence->everything);
     flows_init(&inspection->flows, &evidence->everything, false);
     watch_init(&inspection->watch, rules, evidence);
     return (struct visitor){
         .context = inspection,
-        .span_begin = inspection->watch.needs_begin ? on_span_begin : NULL,
+        .span_begin = inspection->watch.needs_begin ? on_span_begin : nullptr,
         .span_end = inspection->follows_flows || inspection->watch.watchers.count ? examine_span : count_span,
         .event = on_event,
         .task_event = on_task_event,
@@ -96,7 +94,7 @@ static struct flow_rule prepare_flow_rule(struct evidence *evidence, const struc
     struct flow_rule prepared = {.observation = evidence_observation(evidence, number),
                                  .phases = rule_demand(rule, DEMAND_PHASES),
                                  .chosen = memory_zeroed(evidence->trace->names.count, sizeof(bool))};
-    number_list names = {0};
+    number_list names = {};
     evidence_find_names(evidence, rule, &names);
     for (size_t i = 0; i < names.count; i++)
         prepared.chosen[names.items[i]] = true;
@@ -141,11 +139,11 @@ static void observe_flow(const struct trace *trace, const struct flow_rule *rule
 }
 
 static void observe_flows(struct inspection *inspection) {
-    ARRAY(struct flow_rule) rules = {0};
+    ARRAY(struct flow_rule) rules = {};
     for (size_t i = 0; i < inspection->rules->list.count; i++)
         if (inspection->rules->list.items[i].topic == TOPIC_FLOW)
             ARRAY_PUSH(rules, prepare_flow_rule(inspection->evidence, &inspection->rules->list.items[i], i));
-    struct flow flow = {0};
+    struct flow flow = {};
     for (uint32_t number = 0; number < flows_count(&inspection->flows); number++)
         if (flows_read(&inspection->flows, number, &flow))
             for (size_t i = 0; i < rules.count; i++)
@@ -164,13 +162,13 @@ static void add_subjects(struct inspection *inspection) {
     ARRAY_EXTEND(inspection->longest_open, statistics->spans.count);
     for (size_t row = 0; row < statistics->spans.count; row++) {
         struct row_key key = statistics->span_rows.keys.items[row];
-        evidence_add(evidence, (struct subject){key.kind, site_names[key.site], &statistics->spans.items[row], NULL,
+        evidence_add(evidence, (struct subject){key.kind, site_names[key.site], &statistics->spans.items[row], nullptr,
                                                 inspection->longest_open.items[row]});
     }
     for (size_t row = 0; row < statistics->points.count; row++) {
         struct row_key key = statistics->point_rows.keys.items[row];
         evidence_add(evidence,
-                     (struct subject){key.kind, site_names[key.site], NULL, &statistics->points.items[row], 0});
+                     (struct subject){key.kind, site_names[key.site], nullptr, &statistics->points.items[row], 0});
     }
 }
 

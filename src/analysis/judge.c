@@ -27,7 +27,7 @@ static struct finding judge_missing(struct trial *trial) {
     if (trial->tally.unfinished)
         return RULING(REASON_UNFINISHED, "it began, but never finished");
     bool pattern = rule->match == MATCH_PATTERN || (rule->topic == TOPIC_THREAD && strpbrk(rule->name, "*?["));
-    char *hint = trial->hints++ < MAX_HINTS ? tally_hint(trial->evidence, rule) : NULL;
+    char *hint = trial->hints++ < MAX_HINTS ? tally_hint(trial->evidence, rule) : nullptr;
     struct finding finding = RULING(pattern ? REASON_NO_MATCH : REASON_MISSING, "no %s %s%s", topic_names[rule->topic],
                                     pattern                     ? "matches this pattern"
                                     : rule->topic == TOPIC_FLOW ? "passes through a zone of this name"
@@ -88,7 +88,7 @@ static struct finding blame(const struct trial *trial, const struct tally_part *
 }
 
 static struct finding judge_budget(const struct trial *trial, const struct demand *demand) {
-    const struct tally_part *worst = NULL;
+    const struct tally_part *worst = nullptr;
     uint64_t highest = 0;
     for (size_t i = 0; i < trial->tally.parts.count; i++) {
         uint64_t value = measure_part(&trial->tally.parts.items[i], demand);
@@ -108,7 +108,7 @@ static struct finding judge_budget(const struct trial *trial, const struct deman
 
 static struct finding judge_bound(const struct trial *trial, const struct demand *demand) {
     bool upper = demand->kind == DEMAND_HIGHEST;
-    const struct tally_part *worst = NULL;
+    const struct tally_part *worst = nullptr;
     double extreme = 0;
     for (size_t i = 0; i < trial->tally.parts.count; i++) {
         const struct tally_part *part = &trial->tally.parts.items[i];
@@ -186,7 +186,7 @@ static struct finding judge_demand(struct trial *trial, const struct demand *dem
         return judge_each(trial, &trial->observation->phases, REASON_WRONG_PHASES, "missed a phase");
     case DEMAND_UNFINISHED:
         return judge_limit(REASON_UNFINISHED, trial->tally.unfinished, demand,
-                           whole_run ? evidence->trace->sites.items[evidence->unfinished_site].name : NULL);
+                           whole_run ? evidence->trace->sites.items[evidence->unfinished_site].name : nullptr);
     case DEMAND_MISTAKES:
         return judge_limit(REASON_MISTAKES, evidence->mistakes, demand, mistake_explanation(evidence->first_mistake));
     case DEMAND_LEAKED:
@@ -296,7 +296,7 @@ void judge_rules(const struct rules *rules, const struct evidence *evidence, con
     if (!rules->allow_partial)
         trial.gap = health->wrapped           ? "the flight recorder wrapped"
                     : health->sample_rate > 1 ? "tasks were sampled"
-                                              : NULL;
+                                              : nullptr;
     for (size_t number = 0; number < rules->list.count; number++) {
         trial.rule = &rules->list.items[number];
         trial.observation = evidence->observations[number];

@@ -73,16 +73,16 @@ static uint64_t owner_of(const struct task *task, uint32_t track) {
 
 static struct claim *find_claim(const struct locks *locks, uint32_t state, enum claim_kind kind, uint64_t owner) {
     uint32_t number = locks->claims.items ? map_get(&locks->claim_numbers, state << 1 | kind, owner) : NO_CLAIM;
-    return number == NO_CLAIM ? NULL : &locks->claims.items[number];
+    return number == NO_CLAIM ? nullptr : &locks->claims.items[number];
 }
 
 /* A task that runs inside a thread's hold acts for the thread. */
 static struct claim *find_hold(const struct locks *locks, uint32_t state, const struct place *place, bool shared) {
     const struct lock_state *lock = &locks->states.items[state];
     if (!lock->holders || lock->shared != shared)
-        return NULL;
+        return nullptr;
     struct claim *hold = find_claim(locks, state, CLAIM_HOLD, owner_of(place->task, place->track));
-    return hold || !place->task ? hold : find_claim(locks, state, CLAIM_HOLD, owner_of(NULL, place->track));
+    return hold || !place->task ? hold : find_claim(locks, state, CLAIM_HOLD, owner_of(nullptr, place->track));
 }
 
 static struct claim *add_claim(struct locks *locks, uint32_t state, enum claim_kind kind, const struct place *place,
@@ -91,7 +91,7 @@ static struct claim *add_claim(struct locks *locks, uint32_t state, enum claim_k
     uint32_t number = locks->spare_claim;
     if (number >= locks->claims.count) {
         number = (uint32_t)locks->claims.count;
-        ARRAY_PUSH(locks->claims, (struct claim){0});
+        ARRAY_PUSH(locks->claims, (struct claim){});
     } else {
         locks->spare_claim = locks->claims.items[number].next;
     }
@@ -272,7 +272,7 @@ static uint32_t end_wait(struct locks *locks, uint32_t state, const struct place
 static void on_acquired(struct locks *locks, uint32_t state, const struct place *place, bool shared) {
     struct lock_state *lock = &locks->states.items[state];
     uint32_t row = end_wait(locks, state, place, shared, true);
-    struct claim *hold = is_held(lock) ? find_hold(locks, state, place, shared) : NULL;
+    struct claim *hold = is_held(lock) ? find_hold(locks, state, place, shared) : nullptr;
     if (hold) {
         hold->depth++;
         lock->depths++;
@@ -346,7 +346,7 @@ void locks_add_span(struct locks *locks, const struct span *span, const struct p
         return;
     uint32_t number = map_get(&locks->holds_outside_zones, locks->totals.trace->tracks.items[place->track].process,
                               owner_of(place->task, place->track));
-    struct claim *hold = number == NO_CLAIM ? NULL : &locks->claims.items[number];
+    struct claim *hold = number == NO_CLAIM ? nullptr : &locks->claims.items[number];
     if (hold && span->end - span->start >= hold->longest_zone) {
         hold->longest_zone = span->end - span->start;
         hold->zone = span->site;

@@ -16,7 +16,7 @@ static const struct receipt *latest_wait(struct path_cursor *cursor, const struc
         if (receipt->waited && receipt->time <= time)
             return receipt;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void go_back(struct message_path *path, const struct receipts *receipts, uint32_t track) {

@@ -19,7 +19,7 @@ struct message_path {
     struct path_share {
         int64_t time;
         uint32_t site;
-    } * shares;
+    } *shares;
     const struct trace *trace;
     struct path_cursor *cursors;
 };

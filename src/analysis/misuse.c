@@ -4,7 +4,7 @@
 
 void misuse_init(struct misuse *misuse, const struct filter *filter) {
     const struct trace *trace = filter->trace;
-    *misuse = (struct misuse){filter, memory_zeroed(trace->processes.count, sizeof *misuse->processes), {0}};
+    *misuse = (struct misuse){filter, memory_zeroed(trace->processes.count, sizeof *misuse->processes), {}};
     for (size_t i = 0; i < trace->processes.count; i++)
         misuse->processes[i].anywhere = file_has_gaps(&trace->files.items[trace->process_files.items[i]]);
     for (size_t i = 0; i < trace->blocks.count; i++)

@@ -13,7 +13,6 @@
 #include "base/order.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,7 +87,7 @@ static size_t trim(double *figures, size_t count, bool wanted) {
 
 static struct noise_ruling test_trimmed(const struct noise_sample *sample, double threshold) {
     size_t base_runs = sample->base_runs, new_runs = sample->new_runs;
-    double *base = memory_resize(NULL, base_runs + new_runs, sizeof *base), *new = base + base_runs;
+    double *base = memory_resize(nullptr, base_runs + new_runs, sizeof *base), *new = base + base_runs;
     memcpy(base, sample->figures, (base_runs + new_runs) * sizeof *base);
     bool trimmed = base_runs >= TRIMMED_SHARE && new_runs >= TRIMMED_SHARE;
     size_t base_kept = trim(base, base_runs, trimmed), new_kept = trim(new, new_runs, trimmed);

@@ -195,7 +195,7 @@ static bool open_block(struct schedule *schedule, size_t index) {
 static void close_block(struct schedule *schedule, struct track_state *track) {
     feed_give_back(schedule->feed, &track->reading->decoded);
     free(track->reading);
-    track->reading = NULL;
+    track->reading = nullptr;
 }
 
 static void finish_block(struct schedule *schedule, uint32_t id) {
@@ -357,7 +357,7 @@ static struct trace_block *blocks_by_file(const struct trace *trace) {
 bool pair_events(const struct trace *trace, struct time_window window, const struct visitor *visitor,
                  struct error *error) {
     struct trace ordered = *trace;
-    struct trace_block *sorted = visitor->files_apart && trace->files.count > 1 ? blocks_by_file(trace) : NULL;
+    struct trace_block *sorted = visitor->files_apart && trace->files.count > 1 ? blocks_by_file(trace) : nullptr;
     ordered.blocks.items = sorted ? sorted : trace->blocks.items;
     struct schedule schedule = {.walk = {.trace = &ordered, .visitor = *visitor, .window = window},
                                 .feed = feed_create(&ordered, window),

@@ -32,7 +32,7 @@ struct feed {
 
 /* A block may be held for long, so it does not get arrays far larger than it needs. */
 static struct trace_decoded take_spare(struct feed *feed, size_t block) {
-    struct trace_decoded spare = {0};
+    struct trace_decoded spare = {};
     if (feed->spares.count)
         spare = feed->spares.items[--feed->spares.count];
     if (spare.events.ops.capacity / 4 > feed->trace->blocks.items[block].event_count)
@@ -64,7 +64,7 @@ static void *work(void *argument) {
             pthread_cond_wait(&feed->slot_free, &feed->lock);
     pthread_mutex_unlock(&feed->lock);
     trace_decoder_destroy(decoder);
-    return NULL;
+    return nullptr;
 }
 
 static int spare_cores(void) {
@@ -76,9 +76,9 @@ struct feed *feed_create(const struct trace *trace, struct time_window window) {
     struct feed *feed = memory_zeroed(1, sizeof *feed);
     feed->trace = trace;
     feed->decoder = trace_decoder_create(trace);
-    pthread_mutex_init(&feed->lock, NULL);
-    pthread_cond_init(&feed->slot_free, NULL);
-    pthread_cond_init(&feed->slot_done, NULL);
+    pthread_mutex_init(&feed->lock, nullptr);
+    pthread_cond_init(&feed->slot_free, nullptr);
+    pthread_cond_init(&feed->slot_done, nullptr);
     uint64_t events = 0;
     for (size_t i = 0; i < trace->blocks.count; i++) {
         const struct trace_block *block = &trace->blocks.items[i];
@@ -89,7 +89,7 @@ struct feed *feed_create(const struct trace *trace, struct time_window window) {
     }
     int wanted = events >= THREADED_EVENTS ? spare_cores() : 0;
     while (feed->worker_count < wanted && feed->worker_count < MAX_WORKERS &&
-           pthread_create(&feed->workers[feed->worker_count], NULL, work, feed) == 0)
+           pthread_create(&feed->workers[feed->worker_count], nullptr, work, feed) == 0)
         feed->worker_count++;
     return feed;
 }
@@ -100,7 +100,7 @@ void feed_destroy(struct feed *feed) {
     pthread_cond_broadcast(&feed->slot_free);
     pthread_mutex_unlock(&feed->lock);
     for (int i = 0; i < feed->worker_count; i++)
-        pthread_join(feed->workers[i], NULL);
+        pthread_join(feed->workers[i], nullptr);
     for (size_t i = feed->taken; i < feed->claimed; i++)
         trace_decoded_free(&feed->slots[i % SLOTS].decoded);
     for (size_t i = 0; i < feed->spares.count; i++)
@@ -141,7 +141,7 @@ bool feed_take(struct feed *feed, size_t block, struct trace_decoded *decoded, s
             return ok;
         feed_give_back(feed, decoded);
     }
-    *decoded = (struct trace_decoded){0};
+    *decoded = (struct trace_decoded){};
     return trace_decode(feed->decoder, block, decoded, error);
 }
 
@@ -150,7 +150,7 @@ void feed_give_back(struct feed *feed, struct trace_decoded *decoded) {
         pthread_mutex_lock(&feed->lock);
         if (feed->spares.count < SLOTS) {
             ARRAY_PUSH(feed->spares, *decoded);
-            *decoded = (struct trace_decoded){0};
+            *decoded = (struct trace_decoded){};
         }
         pthread_mutex_unlock(&feed->lock);
     }

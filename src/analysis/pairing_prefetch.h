@@ -41,7 +41,7 @@ PREFETCHER prefetch_task(const struct walk *walk, uint32_t process, const uint64
     if (slot != MAP_NONE)
         prefetch_object(walk->tasks.items[slot], sizeof(struct live_task));
     slot = map_get(&walk->task_slots, process, operand[PREFETCH_DISTANCE]);
-    const struct zone_stack *stack = slot == MAP_NONE ? NULL : &walk->tasks.items[slot]->stack;
+    const struct zone_stack *stack = slot == MAP_NONE ? nullptr : &walk->tasks.items[slot]->stack;
     if (stack && stack->depth) {
         prefetch_object(&stack->zones[stack->depth - 1], sizeof *stack->zones);
         __builtin_prefetch(stack->buckets);

@@ -8,7 +8,7 @@
 
 static struct live_task *find(const struct walk *walk, uint32_t process, uint64_t id) {
     uint32_t slot = map_get(&walk->task_slots, process, id);
-    return slot == MAP_NONE ? NULL : walk->tasks.items[slot];
+    return slot == MAP_NONE ? nullptr : walk->tasks.items[slot];
 }
 
 static void set_state(struct live_task *live, enum task_state state, int64_t time) {
@@ -66,7 +66,7 @@ static void release(struct walk *walk, struct live_task *live, int64_t time) {
         set_state(live, live->told_state, live->told_since);
         struct task before = *task;
         task->since = time < walk->window.to ? time : walk->window.to;
-        walk->visitor.task_event(walk->visitor.context, NULL, task, &before, &(struct place){.track = task->track});
+        walk->visitor.task_event(walk->visitor.context, nullptr, task, &before, &(struct place){.track = task->track});
     }
     uint32_t slot = map_remove(&walk->task_slots, task->process, task->id);
     if (slot != live->slot && slot != MAP_NONE)
@@ -184,7 +184,7 @@ static struct live_task *task_to_leave(struct walk *walk, struct thread *thread,
         report_mistake(walk, thread, MISTAKE_TASK_NOT_RUNNING, live->task.site);
     if (!live && !process->allows_unknown)
         report_mistake(walk, thread, MISTAKE_FINISHED_TASK, 0);
-    return NULL;
+    return nullptr;
 }
 
 static void on_leave(struct walk *walk, struct thread *thread, const struct trace_event *event) {

@@ -110,7 +110,7 @@ static inline struct zone_stack *running_stack(struct thread *thread) {
 }
 
 static inline struct span *innermost_zone(const struct zone_stack *stack) {
-    return stack->depth ? &stack->zones[stack->depth - 1].span : NULL;
+    return stack->depth ? &stack->zones[stack->depth - 1].span : nullptr;
 }
 
 static inline const struct place *current_place(struct thread *thread) {

@@ -58,7 +58,7 @@ HOT void push(struct walk *walk, struct zone_stack *stack, struct place *place, 
     if (windowed)
         *stack->awaited += in_window(walk, time);
     if (walk->visitor.span_begin && (!windowed || time <= walk->window.to)) {
-        place->zone = depth ? &zone[-1].span : NULL;
+        place->zone = depth ? &zone[-1].span : nullptr;
         walk->visitor.span_begin(walk->visitor.context, &zone->span, place);
     }
 }
@@ -71,7 +71,7 @@ HOT bool is_counted(const struct walk *walk, const struct span *zone) {
 HOT void pop(struct walk *walk, struct zone_stack *stack, struct place *place, uint32_t depth, int64_t time,
              int64_t clock, bool finished, bool windowed) {
     struct open_zone *zone = &stack->zones[depth];
-    struct span *span = &zone->span, *parent = depth ? &zone[-1].span : NULL;
+    struct span *span = &zone->span, *parent = depth ? &zone[-1].span : nullptr;
     int64_t wall = time - span->start, active = clock - span->active;
     if (__builtin_expect(zone->namesake != NO_ZONE, 0)) {
         struct span *namesake = &stack->zones[zone->namesake].span;
@@ -223,6 +223,6 @@ void zones_unwind(struct walk *walk, struct zone_stack *stack, struct place *pla
 void zones_free(struct walk *walk, struct zone_stack *stack) {
     walk->held_bytes -= stack->capacity * BYTES_PER_ZONE;
     free(stack->zones);
-    stack->zones = NULL;
+    stack->zones = nullptr;
     stack->depth = stack->capacity = 0;
 }

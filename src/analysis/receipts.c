@@ -39,9 +39,8 @@ static void on_end(void *context, const struct span *span, const struct place *p
         note_activity(context, place->track, span->end)->since = span->end;
 }
 
-static void on_task_event(void *context, const struct trace_event *event, struct task *task, const struct task *before,
+static void on_task_event(void *context, const struct trace_event *event, struct task *, const struct task *,
                           const struct place *place) {
-    (void)task, (void)before;
     if (event)
         note_activity(context, place->track, event->time)->since = event->time;
 }
@@ -121,7 +120,7 @@ static void find_waits(struct inbox *inbox) {
 }
 
 void receipts_finish(struct receipts *receipts) {
-    struct flow flow = {0};
+    struct flow flow = {};
     for (uint32_t i = 0; i < flows_count(&receipts->flows); i++)
         if (flows_read(&receipts->flows, i, &flow))
             find_senders(receipts, &flow);

@@ -22,7 +22,7 @@ static int compare_presences(const void *left, const void *right) {
 
 /* A rank that ran no annotation has a file and no process. */
 static presences list_presences(const struct trace *trace) {
-    presences list = {0};
+    presences list = {};
     bool *has_process = memory_zeroed(trace->files.count, sizeof *has_process);
     for (size_t i = 0; i < trace->processes.count; i++) {
         has_process[trace->process_files.items[i]] = true;
@@ -61,7 +61,7 @@ static int64_t stated_size(const struct trace *trace, bool *differ) {
 }
 
 struct roll_call roll_call_take(const struct trace *trace) {
-    struct roll_call call = {0};
+    struct roll_call call = {};
     presences list = list_presences(trace);
     if (list.count && (trace->whole_job || list.items[0].rank != list.items[list.count - 1].rank)) {
         int64_t next = 0, size = stated_size(trace, &call.sizes_differ);

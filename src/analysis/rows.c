@@ -5,7 +5,7 @@
 #define KIND_BITS 3
 #define EXCLUDED_TAG (1U << KIND_BITS)
 
-const char *const row_kind_names[ROW_KINDS + 1] = {"zone", "range", "frame", "mark", "plot", NULL};
+const char *const row_kind_names[ROW_KINDS + 1] = {"zone", "range", "frame", "mark", "plot", nullptr};
 
 void row_index_init(struct row_index *index, const struct filter *filter, struct grouping grouping) {
     const struct trace *trace = filter->trace;

@@ -53,7 +53,7 @@ struct row_index {
     uint32_t *track_tags; /* a track's place, with room for a kind to be added; never 0 */
     struct row_hint {
         uint32_t tag, row;
-    } * hints;            /* by site: the latest answer */
+    } *hints;             /* by site: the latest answer */
     uint32_t *first_rows; /* by label, plus one; most labels have one row, and then need no entry in `other_rows` */
     struct map other_rows;
 };

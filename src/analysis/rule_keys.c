@@ -50,7 +50,7 @@ static const struct rule_key keys[] = {
     {"domain", NAMED, .form = FORM_DOMAIN},
     {"pattern", NAMED, .form = FORM_PATTERN},
     {"allow_partial", RUN, .form = FORM_PARTIAL},
-    {0},
+    {},
 };
 
 static bool is_same_key(const char *a, const char *b) {
@@ -102,7 +102,7 @@ const struct rule_key *rule_key_find(enum topic topic, const char *typed, struct
         return key;
     }
     explain_unknown(topic, typed, error);
-    return NULL;
+    return nullptr;
 }
 
 bool rule_key_read_truth(const char *text, bool *truth, struct error *error) {

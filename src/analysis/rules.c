@@ -56,7 +56,7 @@ const struct demand *rule_demand(const struct rule *rule, enum demand_kind kind)
     for (size_t i = 0; i < rule->demands.count; i++)
         if (rule->demands.items[i].kind == kind)
             return &rule->demands.items[i];
-    return NULL;
+    return nullptr;
 }
 
 /* A name that matches nothing fails, unless the rule says that it may. */
@@ -91,7 +91,7 @@ static const char *read_name(struct reading *reading) {
     if (name && (*name || !yaml_reader_at_bare(&reading->yaml)))
         return name;
     FAIL(reading, "expected a name; put one that has punctuation in quotes");
-    return NULL;
+    return nullptr;
 }
 
 /* Takes one item as well as a list of them. */
@@ -155,7 +155,7 @@ static bool read_setting(struct reading *reading, uint32_t map, struct rule *rul
     struct error error;
     struct demand found = {.line = yaml_reader_line(&reading->yaml)}, *demand = &found;
     const char *typed = yaml_reader_text(&reading->yaml);
-    const struct rule_key *key = typed ? rule_key_find(rule->topic, typed, &found, &error) : NULL;
+    const struct rule_key *key = typed ? rule_key_find(rule->topic, typed, &found, &error) : nullptr;
     if (!key)
         return FAIL(reading, "%s", typed ? error.message : "expected a key");
     if (!is_new_key(reading, map, found.key) || !next(reading))

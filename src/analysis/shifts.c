@@ -18,7 +18,7 @@ void shift_limits_add(struct shift_limits *limits, struct shift_limit limit) {
 void shift_limits_free(struct shift_limits *limits) {
     free(limits->list.items);
     map_free(&limits->numbers);
-    *limits = (struct shift_limits){0};
+    *limits = (struct shift_limits){};
 }
 
 /* `causes` has one more than what last moved each. A loop in them is a contradiction, found long before the rounds run

@@ -41,7 +41,7 @@ double point_totals_mean(const struct point_totals *totals) {
 }
 
 void statistics_init(struct statistics *statistics, const struct filter *filter, struct grouping grouping) {
-    *statistics = (struct statistics){0};
+    *statistics = (struct statistics){};
     row_index_init(&statistics->span_rows, filter, grouping);
     row_index_init(&statistics->point_rows, filter, grouping);
 }
@@ -142,8 +142,7 @@ uint32_t statistics_add_event(struct statistics *statistics, const struct trace_
     return row;
 }
 
-static void on_span_end(void *context, const struct span *span, const struct place *place) {
-    (void)place;
+static void on_span_end(void *context, const struct span *span, const struct place *) {
     struct statistics *statistics = context;
     uint32_t row = row_index_peek(&statistics->span_rows, span->site, span->track, (enum row_kind)span->kind);
     if (row == NO_ROW)
@@ -152,8 +151,7 @@ static void on_span_end(void *context, const struct span *span, const struct pla
         span_totals_add(&statistics->spans.items[row], span->finished, times_of(span));
 }
 
-static void queue_span(void *context, const struct span *span, const struct place *place) {
-    (void)place;
+static void queue_span(void *context, const struct span *span, const struct place *) {
     struct statistics *statistics = context;
     __builtin_prefetch(&statistics->span_rows.hints[span->site]);
     ARRAY_PUSH(statistics->queue, (struct queued_span){key_of(span), span->finished, times_of(span)});

@@ -48,7 +48,7 @@ static void on_span_end(void *context, const struct span *span, const struct pla
         survey->tracks[span->track].zones += span->kind == SPAN_ZONE;
         return;
     }
-    const struct task *task = span->kind == SPAN_ZONE ? place->task : NULL;
+    const struct task *task = span->kind == SPAN_ZONE ? place->task : nullptr;
     ARRAY_PUSH(survey->open, (struct open_span){.kind = span->kind,
                                                 .site = span->site,
                                                 .track = span->track,

@@ -35,14 +35,14 @@ static uint64_t count_threads(const struct trace *trace, const char *name) {
 void tally_take(struct tally *tally, const struct evidence *evidence, const struct rule *rule,
                 const struct observation *observation) {
     distribution_free(&tally->merged.wall);
-    tally->merged = (struct span_totals){0};
+    tally->merged = (struct span_totals){};
     tally->count = tally->unfinished = tally->parts.count = 0;
     if (rule->topic == TOPIC_RUN) {
         tally->unfinished = evidence->unfinished;
     } else if (rule->topic == TOPIC_THREAD) {
         tally->count = count_threads(evidence->trace, rule->name);
     } else if (rule->topic == TOPIC_FLOW) {
-        add_part(tally, (struct tally_part){rule->name, &observation->flows, NULL, observation->longest_open_flow});
+        add_part(tally, (struct tally_part){rule->name, &observation->flows, nullptr, observation->longest_open_flow});
     } else {
         evidence_find_subjects(evidence, rule, &tally->subjects);
         for (size_t i = 0; i < tally->subjects.count; i++) {

@@ -19,9 +19,8 @@ static struct link_source on_give(void *context, const struct actor *giver, int6
 }
 
 static void on_take(void *context, const struct link_source *source, enum link_kind kind, const struct actor *taker,
-                    int64_t time) {
+                    int64_t) {
     struct task_graph *graph = context;
-    (void)time;
     uint32_t from = (uint32_t)source->user, to = actor_node(graph, taker);
     if (from == to)
         return;
@@ -44,7 +43,7 @@ static void on_ended(void *context, const struct task_life *life) {
 
 void task_graph_observe(struct task_graph *graph, struct task_lives *lives) {
     *graph = (struct task_graph){.thread_count = (uint32_t)lives->filter->trace->tracks.count};
-    task_links_observe(&graph->links, lives, (struct link_visitor){graph, on_give, on_take, NULL});
+    task_links_observe(&graph->links, lives, (struct link_visitor){graph, on_give, on_take, nullptr});
     task_lives_observe(lives, (struct task_observer){.context = graph, .ended = on_ended});
 }
 

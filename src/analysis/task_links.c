@@ -86,7 +86,7 @@ static struct queue_key key_of(struct task_links *links, const struct trace_even
 /* A queue holds only what was given, or only takers. Returns null if it is empty. */
 static struct link_entry *queue_first(const struct task_links *links, struct queue_key key) {
     uint32_t last = map_get(&links->queues, key.scope, key.key);
-    return last == MAP_NONE ? NULL : &links->entries.items[links->entries.items[last].next];
+    return last == MAP_NONE ? nullptr : &links->entries.items[links->entries.items[last].next];
 }
 
 static void queue_push(struct task_links *links, struct queue_key key, struct link_entry entry) {
@@ -110,7 +110,7 @@ static void take_late(struct task_links *links, struct queue_key key, const stru
                       enum link_kind kind, int64_t time) {
     struct link_entry waiting = queue_pop(links, key);
     const struct task_life *life =
-        waiting.taker.slot == NO_TASK ? NULL : &links->lives->lives.items[waiting.taker.slot];
+        waiting.taker.slot == NO_TASK ? nullptr : &links->lives->lives.items[waiting.taker.slot];
     links->unmatched--;
     if (life && life->number != waiting.taker.number)
         return;

@@ -75,7 +75,7 @@ static uint32_t slot_of(struct task_lives *lives, struct task *task, int64_t sin
 
 static struct actor actor_at(struct task_lives *lives, const struct place *place) {
     uint32_t slot = slot_of(lives, place->task, place->task ? place->task->since : 0);
-    return (struct actor){slot == NO_TASK ? NULL : &lives->lives.items[slot], place->track,
+    return (struct actor){slot == NO_TASK ? nullptr : &lives->lives.items[slot], place->track,
                           place->zone ? place->zone->site : 0};
 }
 

@@ -5,6 +5,8 @@
 #ifndef ZONELINE_ANALYSIS_TASK_LIVES_H
 #define ZONELINE_ANALYSIS_TASK_LIVES_H
 
+#include <stdckdint.h>
+
 #include "analysis/filter.h"
 #include "base/map.h"
 
@@ -12,7 +14,7 @@
 
 /* The waits of many tasks can add up to more than any clock holds. */
 static inline void add_time(int64_t *total, int64_t time) {
-    if (__builtin_add_overflow(*total, time, total))
+    if (ckd_add(total, *total, time))
         *total = INT64_MAX;
 }
 

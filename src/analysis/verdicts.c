@@ -128,7 +128,7 @@ static void survey_rows(struct court *court) {
 static const double *pace_for(const struct court *court, const struct compared_row *row) {
     bool own = is_pacemaker(court, row);
     if (!is_everywhere(court, row) || court->pacemakers == own)
-        return NULL;
+        return nullptr;
     fill_figures(court, row, SIGN_TYPICAL);
     for (size_t run = 0; run < court->runs; run++)
         court->pace[run] =

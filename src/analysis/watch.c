@@ -83,7 +83,7 @@ static void add_condition(struct watch *watch, const struct demand *demand) {
 }
 
 static uint32_t find_condition(struct watch *watch, const struct demand *demand) {
-    ARRAY(char) key = {0};
+    ARRAY(char) key = {};
     ARRAY_PUSH(key, (char)demand->kind);
     for (size_t i = 0; i < demand->names.count; i++) {
         size_t size = strlen(demand->names.items[i]) + 1;
@@ -117,7 +117,7 @@ void watch_init(struct watch *watch, const struct rules *rules, struct evidence 
                             .first_watchers = memory_zeroed(name_count, sizeof(uint32_t)),
                             .parent_sets = memory_zeroed(name_count, sizeof(uint32_t))};
     intern(&watch->sets, 0, "", 0);
-    number_list names = {0};
+    number_list names = {};
     for (size_t number = 0; number < rules->list.count; number++) {
         const struct rule *rule = &rules->list.items[number];
         for (size_t i = 0; i < rule->demands.count; i++) {
@@ -152,7 +152,7 @@ void watch_begin(struct watch *watch, struct span *span, const struct place *pla
 }
 
 static const struct watcher *follow(const struct watch *watch, uint32_t link) {
-    return link ? &watch->watchers.items[link - 1] : NULL;
+    return link ? &watch->watchers.items[link - 1] : nullptr;
 }
 
 static const struct watcher *first_watcher(const struct watch *watch, const struct span *span) {

@@ -32,7 +32,7 @@ static void add_argument(struct zone_data_pool *pool, uint64_t *handle, const st
     if (position == MAP_NONE) {
         position = (uint32_t)data->arguments.count;
         map_put(&pool->argument_positions, name, *handle, position);
-        ARRAY_PUSH(data->arguments, (struct zone_argument){0});
+        ARRAY_PUSH(data->arguments, (struct zone_argument){});
     }
     struct zone_argument *argument = &data->arguments.items[position];
     free(argument->text);
@@ -79,7 +79,7 @@ static void clear(struct zone_data_pool *pool, uint64_t handle) {
     }
     free(data->arguments.items);
     free(data->text.items);
-    *data = (struct zone_data){0};
+    *data = (struct zone_data){};
 }
 
 void zone_data_release(struct zone_data_pool *pool, uint64_t handle) {

@@ -2,8 +2,6 @@
 #ifndef ZONELINE_BASE_ERROR_H
 #define ZONELINE_BASE_ERROR_H
 
-#include <stdbool.h>
-
 struct error {
     char message[1024];
 };

@@ -37,5 +37,5 @@ void intern_free(struct intern_table *table) {
         free(table->strings.items[i].bytes);
     free(table->strings.items);
     map_free(&table->by_hash);
-    *table = (struct intern_table){0};
+    *table = (struct intern_table){};
 }

@@ -47,5 +47,5 @@ uint32_t map_remove(struct map *map, uint32_t scope, uint64_t key) {
 
 void map_free(struct map *map) {
     free(map->entries);
-    *map = (struct map){0};
+    *map = (struct map){};
 }

@@ -2,7 +2,6 @@
 #ifndef ZONELINE_BASE_MAP_H
 #define ZONELINE_BASE_MAP_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -22,7 +22,7 @@ void *memory_resize(void *memory, size_t count, size_t size) {
 }
 
 char *memory_copy_text(const char *text, size_t size) {
-    char *copy = memory_resize(NULL, size + 1, 1);
+    char *copy = memory_resize(nullptr, size + 1, 1);
     if (size)
         memcpy(copy, text, size);
     copy[size] = '\0';
@@ -35,7 +35,7 @@ char *memory_format(const char *format, ...) {
     va_start(arguments, format);
     int size = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return checked(size < 0 ? NULL : text);
+    return checked(size < 0 ? nullptr : text);
 }
 
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t size) {

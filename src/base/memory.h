@@ -11,10 +11,10 @@ char *memory_copy_text(const char *text, size_t size) __attribute__((returns_non
 char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
 /* A growable array; all zeros is an empty one. Release it with free(array.items). */
-#define ARRAY(type)              \
-    struct {                     \
-        __typeof__(type) *items; \
-        size_t count, capacity;  \
+#define ARRAY(type)             \
+    struct {                    \
+        typeof(type) *items;    \
+        size_t count, capacity; \
     }
 
 /* Makes room for `needed` items in all. */

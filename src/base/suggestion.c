@@ -1,7 +1,6 @@
 #include "base/suggestion.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -18,7 +17,7 @@ static bool same_letter(char a, char b) {
 
 /* Insertions, deletions, replacements and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t b_size) {
-    size_t rows[3][MAX_SIZE + 1] = {{0}};
+    size_t rows[3][MAX_SIZE + 1] = {{}};
     for (size_t j = 0; j <= b_size; j++)
         rows[0][j] = j;
     for (size_t i = 1; i <= a_size; i++) {

@@ -28,7 +28,7 @@ static char *from_utf16(char *bytes, size_t size, struct error *error) {
         return text;
     error_set(error, "it begins like UTF-16 text, but is not; save it as UTF-8");
     free(text);
-    return NULL;
+    return nullptr;
 }
 
 static char *decode(char *bytes, size_t size, struct error *error) {
@@ -36,19 +36,19 @@ static char *decode(char *bytes, size_t size, struct error *error) {
         return from_utf16(bytes, size, error);
     if (memchr(bytes, '\0', size)) {
         error_set(error, "it is not text; save it as UTF-8");
-        return NULL;
+        return nullptr;
     }
     size_t mark = size >= strlen(UTF8_MARK) && memcmp(bytes, UTF8_MARK, strlen(UTF8_MARK)) == 0 ? strlen(UTF8_MARK) : 0;
     return memory_copy_text(bytes + mark, size - mark);
 }
 
 static char *read_all(FILE *file, size_t limit, struct error *error) {
-    ARRAY(char) bytes = {0};
+    ARRAY(char) bytes = {};
     do {
         ARRAY_RESERVE(bytes, bytes.count + PIECE);
         bytes.count += fread(bytes.items + bytes.count, 1, PIECE, file);
     } while (!feof(file) && !ferror(file) && bytes.count <= limit);
-    char *text = NULL;
+    char *text = nullptr;
     if (ferror(file))
         error_set(error, "%s", strerror(errno));
     else if (bytes.count > limit)
@@ -61,7 +61,7 @@ static char *read_all(FILE *file, size_t limit, struct error *error) {
 
 char *text_file_read(const char *path, size_t limit, struct error *error) {
     FILE *file = fopen(path, "re");
-    char *text = file ? read_all(file, limit, error) : NULL;
+    char *text = file ? read_all(file, limit, error) : nullptr;
     if (file)
         fclose(file);
     else

@@ -25,16 +25,16 @@ static const struct unit time_units[] = {
     {60 * SECOND, {"min", "m", "mins", "minute", "minutes"}},
     {3600 * SECOND, {"h", "hr", "hour", "hours"}},
     {86400 * SECOND, {"d", "day", "days"}},
-    {0, {NULL}},
+    {0, {nullptr}},
 };
 
 static const struct unit binary_units[] = {
     {1, {"B", "", "byte", "bytes"}}, {1U << 10, {"KiB", "K"}},          {1U << 20, {"MiB", "M"}},
-    {1U << 30, {"GiB", "G"}},        {UINT64_C(1) << 40, {"TiB", "T"}}, {0, {NULL}},
+    {1U << 30, {"GiB", "G"}},        {UINT64_C(1) << 40, {"TiB", "T"}}, {0, {nullptr}},
 };
 
 static const struct unit decimal_units[] = {
-    {1000, {"kB"}}, {1000000, {"MB"}}, {1000000000, {"GB"}}, {1000000000000, {"TB"}}, {0, {NULL}},
+    {1000, {"kB"}}, {1000000, {"MB"}}, {1000000000, {"GB"}}, {1000000000000, {"TB"}}, {0, {nullptr}},
 };
 
 /* The number is `digits` over `divisor`, a power of ten. */
@@ -226,7 +226,7 @@ struct unit_text format_percentage(double fraction) {
 struct unit_text format_count(uint64_t count) {
     char digits[24];
     int size = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    struct unit_text result = {{0}};
+    struct unit_text result = {{}};
     char *out = result.text;
     for (int i = 0; i < size; i++) {
         if (i && (size - i) % 3 == 0)
@@ -247,7 +247,7 @@ struct unit_text format_exact(double number) {
     struct unit_text result;
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(result.text, sizeof result.text, "%.*g", digits, number);
-        if (strtod(result.text, NULL) == number)
+        if (strtod(result.text, nullptr) == number)
             break;
     }
     return result;

@@ -22,7 +22,7 @@ char *utf8_clean(const char *bytes, size_t size) {
     static const char replacement[3] = {'\xef', '\xbf', '\xbd'};
     if (valid_prefix(bytes, size) == size)
         return memory_copy_text(bytes, size);
-    char *clean = memory_resize(NULL, size + 1, sizeof replacement), *end = clean;
+    char *clean = memory_resize(nullptr, size + 1, sizeof replacement), *end = clean;
     for (size_t at = 0; at < size; at++) {
         size_t valid = valid_prefix(bytes + at, size - at);
         end = mempcpy(end, bytes + at, valid);

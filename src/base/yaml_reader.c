@@ -88,7 +88,7 @@ void yaml_reader_close(struct yaml_reader *reader) {
 }
 
 const char *yaml_reader_text(const struct yaml_reader *reader) {
-    return yaml_reader_at(reader, YAML_SCALAR_EVENT) ? (const char *)reader->event.data.scalar.value : NULL;
+    return yaml_reader_at(reader, YAML_SCALAR_EVENT) ? (const char *)reader->event.data.scalar.value : nullptr;
 }
 
 bool yaml_reader_at_bare(const struct yaml_reader *reader) {
@@ -96,6 +96,6 @@ bool yaml_reader_at_bare(const struct yaml_reader *reader) {
 }
 
 bool yaml_reader_at_nothing(const struct yaml_reader *reader) {
-    const char *text = yaml_reader_at_bare(reader) ? yaml_reader_text(reader) : NULL;
+    const char *text = yaml_reader_at_bare(reader) ? yaml_reader_text(reader) : nullptr;
     return text && (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
 }

@@ -25,30 +25,27 @@ static struct {
 } apex;
 
 enum { NEW_THREAD, KNOWN_THREAD, ENDED_THREAD };
-static __thread int thread_stage;
+static thread_local int thread_stage;
 
 /* glibc's, behind the destructors of C++'s thread_local. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *module);
 extern void *__dso_handle;
 
 ALWAYS_INLINE const char *name_of(struct label *label) {
-    const struct label *qualified = *label->site->domain->name ? zl_bridge_qualified(label) : NULL;
+    const struct label *qualified = *label->site->domain->name ? zl_bridge_qualified(label) : nullptr;
     return qualified ? qualified->name : label->name;
 }
 
-ALWAYS_INLINE void open_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
-    (void)thread;
+ALWAYS_INLINE void open_zone(struct bridge_thread *, struct zone *zone, bool split) {
     zone->handle[0] = (uintptr_t)(split ? apex.resume : apex.start)(BY_NAME, name_of(zone->label));
 }
 
-ALWAYS_INLINE void close_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
-    (void)thread;
+ALWAYS_INLINE void close_zone(struct bridge_thread *, struct zone *zone, bool split) {
     if (LIKELY(zone->handle[0]))
         (split ? apex.yield : apex.stop)((void *)zone->handle[0]);
 }
 
-static void enter(struct bridge_thread *thread, struct task *task, const zl_event *event) {
-    (void)event;
+static void enter(struct bridge_thread *thread, struct task *task, const zl_event *) {
     open_zone(thread, &task->segment, task->resumed);
 }
 
@@ -62,14 +59,12 @@ static uint64_t now_ns(void) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-static void start_range(struct bridge_thread *thread, struct range *range) {
-    (void)thread;
+static void start_range(struct bridge_thread *, struct range *range) {
     range->zone.handle[0] = now_ns();
 }
 
 /* Timers must nest, so a range is a sample of its length in seconds. */
-static void end_range(struct bridge_thread *thread, struct range *range) {
-    (void)thread;
+static void end_range(struct bridge_thread *, struct range *range) {
     apex.sample_value(name_of(range->zone.label), (double)(now_ns() - range->zone.handle[0]) / 1e9, false);
 }
 
@@ -86,8 +81,7 @@ static uint64_t tag_of(const zl_event *event) {
     return tag;
 }
 
-static void other(struct bridge_thread *thread, const zl_event *event) {
-    (void)thread;
+static void other(struct bridge_thread *, const zl_event *event) {
     if (event->kind == ZL_EVENT_PLOT)
         sample(event, event_double(event));
     else if (event->kind == ZL_EVENT_MARK || event->kind == ZL_EVENT_FRAME)
@@ -101,33 +95,30 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
 }
 
 static const struct consumer consumer = {
-    sizeof(struct task), open_zone, close_zone, enter, leave, NULL, start_range, end_range, other, false,
+    sizeof(struct task), open_zone, close_zone, enter, leave, nullptr, start_range, end_range, other, false,
 };
 
-static void end_thread(void *unused) {
-    (void)unused;
+static void end_thread(void *) {
     thread_stage = ENDED_THREAD;
     if (!bridge_ended())
         apex.exit_thread();
 }
 
 /* APEX keeps a thread in a thread_local object, so it must hear of the end before that is destroyed. */
-static void register_thread(void *unused, const zl_event *event, zl_str name) {
-    (void)unused;
+static void register_thread(void *, const zl_event *event, zl_str name) {
     apex.register_thread(event->kind == ZL_EVENT_THREAD_NAME ? name.data : "thread");
     thread_stage = KNOWN_THREAD;
     if (gettid() != getpid())
-        __cxa_thread_atexit_impl(end_thread, NULL, (void *)&__dso_handle);
+        __cxa_thread_atexit_impl(end_thread, nullptr, (void *)&__dso_handle);
 }
 
-static void forward(void *context, const zl_event *event) {
-    (void)context;
+static void forward(void *, const zl_event *event) {
     if (UNLIKELY(bridge_ended()))
         return;
     if (UNLIKELY(thread_stage != KNOWN_THREAD) && event->kind != ZL_EVENT_THREAD_EXIT) {
         if (thread_stage == ENDED_THREAD)
             return;
-        zl_bridge_with_description(event, MAX_NAME, NULL, register_thread);
+        zl_bridge_with_description(event, MAX_NAME, nullptr, register_thread);
     }
     follow_event(&consumer, event);
 }
@@ -135,15 +126,14 @@ static void forward(void *context, const zl_event *event) {
 static bool bind(void *library, const char *name, void *pointer) {
     void *function = dlsym(library, name);
     memcpy(pointer, (const void *)&function, sizeof function);
-    return function != NULL;
+    return function != nullptr;
 }
 
-static const char *start(void **context) {
-    (void)context;
+static const char *start(void **) {
     /* One that the program has already comes first. */
     void *library = RTLD_DEFAULT;
     const char *path = secure_getenv("ZONELINE_APEX");
-    path = path && *path ? path : NULL;
+    path = path && *path ? path : nullptr;
     if (!dlsym(library, "apex_init") && !(library = dlopen(path ? path : "libapex.so", RTLD_NOW | RTLD_NODELETE)))
         return path ? dlerror() : "libapex.so cannot be loaded; give its path in ZONELINE_APEX";
 #define BIND(name) bind(library, "apex_" #name, (void *)&apex.name)
@@ -155,7 +145,7 @@ static const char *start(void **context) {
     zl_bridge_watch_exit();
     if (ours)
         zl_bridge_skip_exit_in_children();
-    return NULL;
+    return nullptr;
 }
 
 static const zl_backend backend = {ZL_BACKEND_VERSION, "apex", start, forward};

@@ -11,7 +11,7 @@ static int child_status = -1;
 static void end(void) {
     __atomic_store_n(&zl_bridge_ended, true, __ATOMIC_RELAXED);
     if (child_status >= 0) {
-        fflush(NULL);
+        fflush(nullptr);
         _exit(child_status);
     }
 }
@@ -20,15 +20,14 @@ void zl_bridge_watch_exit(void) {
     atexit(end);
 }
 
-static void note_status(int status, void *unused) {
-    (void)unused;
+static void note_status(int status, void *) {
     child_status = status & 0xff;
 }
 
 static void after_fork(void) {
-    on_exit(note_status, NULL);
+    on_exit(note_status, nullptr);
 }
 
 void zl_bridge_skip_exit_in_children(void) {
-    pthread_atfork(NULL, NULL, after_fork);
+    pthread_atfork(nullptr, nullptr, after_fork);
 }

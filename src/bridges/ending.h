@@ -2,8 +2,6 @@
 #ifndef ZONELINE_BRIDGES_ENDING_H
 #define ZONELINE_BRIDGES_ENDING_H
 
-#include <stdbool.h>
-
 extern __attribute__((visibility("hidden"))) bool zl_bridge_ended;
 
 /* Call it once the profiler has started, so that bridge_ended is true before the profiler's exit handlers run. */

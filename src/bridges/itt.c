@@ -40,7 +40,7 @@ static void *make_style(struct label *label) {
 /* ITT never frees a string, so names that do not last share one and are added as metadata. */
 static __attribute__((noinline)) struct style shared_style(const struct label *label) {
     const struct style *style = label_handle(zl_bridge_label(label->site, str_of("(other)"), false), STYLE, make_style);
-    return style ? *style : (struct style){NULL, NULL};
+    return style ? *style : (struct style){nullptr, nullptr};
 }
 
 ALWAYS_INLINE struct style style_of(struct label *label) {
@@ -78,8 +78,7 @@ static __attribute__((noinline)) void begin_slowly(struct zone *zone) {
     add_name(domain_of(zone), &__itt_null, zone->label);
 }
 
-ALWAYS_INLINE void open_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
-    (void)thread, (void)split;
+ALWAYS_INLINE void open_zone(struct bridge_thread *, struct zone *zone, bool) {
     const struct style *style = __atomic_load_n(&zone->label->handles[STYLE], __ATOMIC_ACQUIRE);
     if (LIKELY(style))
         begin_task(zone, *style);
@@ -87,8 +86,7 @@ ALWAYS_INLINE void open_zone(struct bridge_thread *thread, struct zone *zone, bo
         begin_slowly(zone);
 }
 
-ALWAYS_INLINE void close_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
-    (void)thread, (void)split;
+ALWAYS_INLINE void close_zone(struct bridge_thread *, struct zone *zone, bool) {
     __itt_task_end(domain_of(zone));
 }
 
@@ -109,24 +107,20 @@ static void end_overlapped(const struct zone *zone, __itt_id id) {
     __itt_id_destroy(domain_of(zone), id);
 }
 
-static void enter(struct bridge_thread *thread, struct task *task, const zl_event *event) {
-    (void)thread, (void)event;
+static void enter(struct bridge_thread *, struct task *task, const zl_event *) {
     begin_overlapped(&task->segment, id_of(&task->entry, task->phase));
     add_number(domain_of(&task->segment), id_of(&task->entry, task->phase), phase_key, __itt_metadata_u64, task->phase);
 }
 
-static void leave(struct bridge_thread *thread, struct task *task, const zl_event *event) {
-    (void)thread, (void)event;
+static void leave(struct bridge_thread *, struct task *task, const zl_event *) {
     end_overlapped(&task->segment, id_of(&task->entry, task->phase));
 }
 
-static void start_range(struct bridge_thread *thread, struct range *range) {
-    (void)thread;
+static void start_range(struct bridge_thread *, struct range *range) {
     begin_overlapped(&range->zone, id_of(&range->entry, 0));
 }
 
-static void end_range(struct bridge_thread *thread, struct range *range) {
-    (void)thread;
+static void end_range(struct bridge_thread *, struct range *range) {
     end_overlapped(&range->zone, id_of(&range->entry, 0));
 }
 
@@ -137,8 +131,7 @@ static __itt_string_handle *name_of(const zl_event *event) {
     return name;
 }
 
-static void add_flow(void *domain, const zl_event *event, zl_str text) {
-    (void)event;
+static void add_flow(void *domain, const zl_event *, zl_str text) {
     add_text(domain, &__itt_null, flow_key, text);
 }
 
@@ -177,17 +170,16 @@ static void mark(struct bridge_thread *thread, const zl_event *event) {
     label_drop(label);
 }
 
-static void *make_series(struct label *label) {
-    (void)label;
+static void *make_series(struct label *) {
     return zl_bridge_allocate(sizeof(struct series));
 }
 
 static void next_frame(struct series *series, const char *name) {
     if (series->frames)
-        __itt_frame_end_v3(series->frames, NULL);
+        __itt_frame_end_v3(series->frames, nullptr);
     else
         series->frames = __itt_domain_create(*name ? name : DEFAULT_DOMAIN);
-    __itt_frame_begin_v3(series->frames, NULL);
+    __itt_frame_begin_v3(series->frames, nullptr);
 }
 
 static void follow_heap(__itt_heap_function heap, const zl_event *event) {
@@ -206,7 +198,7 @@ static void extend_series(struct bridge_thread *thread, const zl_event *event) {
     bool heap = event->kind == ZL_EVENT_ALLOC || event->kind == ZL_EVENT_FREE;
     if (!qualified && heap)
         qualified = label_named("(other)");
-    struct series *series = qualified ? label_handle(qualified, SERIES, make_series) : NULL;
+    struct series *series = qualified ? label_handle(qualified, SERIES, make_series) : nullptr;
     if (!series) {
         zl_bridge_with_description(event, MAX_TEXT, thread, mark_text);
         label_drop(label);
@@ -228,8 +220,7 @@ static void extend_series(struct bridge_thread *thread, const zl_event *event) {
     label_drop(label);
 }
 
-static void give_name(void *unused, const zl_event *event, zl_str name) {
-    (void)unused;
+static void give_name(void *, const zl_event *event, zl_str name) {
     if (event->kind == ZL_EVENT_THREAD_NAME)
         __itt_thread_set_name(name.data);
     else
@@ -269,7 +260,7 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
         break;
     case ZL_EVENT_THREAD_NAME:
     case ZL_EVENT_LOCK_NAME:
-        zl_bridge_with_description(event, MAX_TEXT, NULL, give_name);
+        zl_bridge_with_description(event, MAX_TEXT, nullptr, give_name);
         break;
     case ZL_EVENT_LOCK_WAIT:
         __itt_sync_prepare(lock);
@@ -295,23 +286,19 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
 }
 
 static const struct consumer consumer = {
-    sizeof(struct task), open_zone, close_zone, enter, leave, NULL, start_range, end_range, other, false,
+    sizeof(struct task), open_zone, close_zone, enter, leave, nullptr, start_range, end_range, other, false,
 };
 
-static void forward(void *context, const zl_event *event) {
-    (void)context;
+static void forward(void *, const zl_event *event) {
     follow_event(&consumer, event);
 }
 
-static void ignore(void *context, const zl_event *event) {
-    (void)context, (void)event;
-}
+static void ignore(void *, const zl_event *) {}
 
 static zl_backend backend;
 
 /* Asking for the state loads the collector. That comes first, because a failure frees every handle made before it. */
-static const char *start(void **context) {
-    (void)context;
+static const char *start(void **) {
     __itt_collection_state state = __itt_get_collection_state();
     if (state == __itt_collection_collector_absent || state == __itt_collection_init_fail)
         backend.event = ignore;
@@ -322,7 +309,7 @@ static const char *start(void **context) {
     flow_key = __itt_string_handle_create("flow");
     severity_key = __itt_string_handle_create("severity");
     message_name = __itt_string_handle_create("message");
-    return NULL;
+    return nullptr;
 }
 
 static zl_backend backend = {ZL_BACKEND_VERSION, "itt", start, forward};

@@ -96,10 +96,10 @@ struct label *zl_bridge_qualified(struct label *label) {
     if (*label->site->domain->name)
         zl_bridge_format(&words, "%s/", label->site->domain->name);
     zl_bridge_add(&words, (zl_str){label->name, label->size});
-    qualified = zl_bridge_label(NULL, words_str(&words), !label->lasting);
+    qualified = zl_bridge_label(nullptr, words_str(&words), !label->lasting);
     if (!qualified->lasting) {
         zl_bridge_free_label(qualified);
-        return NULL;
+        return nullptr;
     }
     __atomic_store_n(&label->qualified, qualified, __ATOMIC_RELEASE);
     return qualified;
@@ -107,7 +107,7 @@ struct label *zl_bridge_qualified(struct label *label) {
 
 void *zl_bridge_make_handle(struct label *label, int index, void *(*make)(struct label *label)) {
     if (!label->lasting)
-        return NULL;
+        return nullptr;
     pthread_mutex_lock(&making);
     void *handle = label->handles[index] ? label->handles[index] : make(label);
     __atomic_store_n(&label->handles[index], handle, __ATOMIC_RELEASE);

@@ -2,7 +2,6 @@
 #ifndef ZONELINE_BRIDGES_LABELS_H
 #define ZONELINE_BRIDGES_LABELS_H
 
-#include <stdbool.h>
 #include <string.h>
 #include <zoneline/backend.h>
 
@@ -40,7 +39,7 @@ static inline zl_str str_of(const char *text) {
 }
 
 static inline struct label *label_named(const char *name) {
-    return zl_bridge_label(NULL, str_of(name), false);
+    return zl_bridge_label(nullptr, str_of(name), false);
 }
 
 static inline struct label *label_copy(struct label *label) {

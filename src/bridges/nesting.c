@@ -5,7 +5,7 @@
 static struct table tasks, ranges;
 
 static bool enlarge(struct zone **zones, uint32_t *capacity, uint32_t used, uint32_t wanted) {
-    struct zone *larger = wanted <= MAX_DEPTH ? zl_bridge_allocate(wanted * sizeof *larger) : NULL;
+    struct zone *larger = wanted <= MAX_DEPTH ? zl_bridge_allocate(wanted * sizeof *larger) : nullptr;
     if (!larger)
         return false;
     if (used)
@@ -115,7 +115,7 @@ static void mention_task(const struct consumer *consumer, struct bridge_thread *
     if (task && named)
         replace_label(&task->label, created ? label_of(event) : zl_bridge_label(task->label->site, event->name, true));
     if (task && created) {
-        name_task(task, thread->strand.naming ? thread->strand.naming->label : NULL);
+        name_task(task, thread->strand.naming ? thread->strand.naming->label : nullptr);
         if (!task->label->size && thread->task)
             replace_label(&task->creator, label_copy(thread->task->segment.label));
     }
@@ -205,7 +205,7 @@ static void leave_innermost(const struct consumer *consumer, struct bridge_threa
 /* The bridge started while this task ran, so every zone that it has seen on the thread is the task's. */
 static void adopt_zones(const struct consumer *consumer, struct bridge_thread *thread, const zl_event *event) {
     struct place place = zl_bridge_lock_place(&tasks, event->operands[0], 0);
-    struct task *task = place_entry(&place) ? NULL : task_at(consumer, &place);
+    struct task *task = place_entry(&place) ? nullptr : task_at(consumer, &place);
     place_unlock(&place);
     if (task) {
         take_zones(consumer, thread, task, false);
@@ -230,9 +230,9 @@ static void finish_task(const struct consumer *consumer, struct bridge_thread *t
     if (task == thread->task)
         leave_innermost(consumer, thread, event);
     release_stack(&task->strand, task->zones, task->depth, task->capacity);
-    replace_label(&task->label, NULL);
-    replace_label(&task->creator, NULL);
-    replace_label(&task->segment.label, NULL);
+    replace_label(&task->label, nullptr);
+    replace_label(&task->creator, nullptr);
+    replace_label(&task->segment.label, nullptr);
     zl_bridge_release(task, consumer->task_size);
 }
 
@@ -264,9 +264,9 @@ static void end_range(const struct consumer *consumer, struct bridge_thread *thr
 /* Nothing is closed: what a profiler keeps for the thread may be gone by now. */
 static void forget_thread(struct bridge_thread *thread, const zl_event *event) {
     release_stack(&thread->strand, thread->zones, thread->depth, thread->capacity);
-    replace_label(&thread->executor, NULL);
+    replace_label(&thread->executor, nullptr);
     zl_bridge_release(thread, sizeof *thread);
-    *event->thread_data = NULL;
+    *event->thread_data = nullptr;
 }
 
 void zl_bridge_follow(const struct consumer *consumer, const zl_event *event) {
@@ -318,7 +318,7 @@ void zl_bridge_follow(const struct consumer *consumer, const zl_event *event) {
         end_naming(&thread->strand);
         break;
     case ZL_EVENT_EXECUTOR_NAME:
-        replace_label(&thread->executor, zl_bridge_label(NULL, event->text, true));
+        replace_label(&thread->executor, zl_bridge_label(nullptr, event->text, true));
         break;
     default:
         consumer->other(thread, event);

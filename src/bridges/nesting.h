@@ -87,7 +87,7 @@ static inline struct bridge_thread *thread_of(const zl_event *event) {
 
 /* The zone that data belongs to, or null. */
 ALWAYS_INLINE struct zone *innermost_zone(struct bridge_thread *thread) {
-    return thread->depth > thread->strand.floor && !thread->strand.hidden ? &thread->zones[thread->depth - 1] : NULL;
+    return thread->depth > thread->strand.floor && !thread->strand.hidden ? &thread->zones[thread->depth - 1] : nullptr;
 }
 
 /* Inline, so that with a constant consumer a plain begin or end is a few tests and a jump into the profiler. */

@@ -29,7 +29,7 @@ static void *make_domain(struct label *label) {
 
 static nvtxDomainHandle_t domain_of(const zl_site *site) {
     nvtxDomainHandle_t *box = label_handle(label_named(site->domain->name), DOMAIN, make_domain);
-    return box ? *box : NULL;
+    return box ? *box : nullptr;
 }
 
 static void set_color(struct style *style, uint64_t color) {
@@ -52,7 +52,7 @@ static struct style plain_style(const struct label *label) {
 static void *make_style(struct label *label) {
     struct style *style = zl_bridge_allocate(sizeof *style);
     if (!style)
-        return NULL;
+        return nullptr;
     *style = plain_style(label);
     nvtxStringHandle_t registered = nvtxDomainRegisterStringA(style->domain, label->name);
     if (registered) {
@@ -77,8 +77,7 @@ static __attribute__((noinline)) void push_plain(struct zone *zone) {
     push(zone, &style);
 }
 
-ALWAYS_INLINE void open_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
-    (void)thread, (void)split;
+ALWAYS_INLINE void open_zone(struct bridge_thread *, struct zone *zone, bool) {
     const struct style *style = label_handle(zone->label, STYLE, make_style);
     if (LIKELY(style))
         push(zone, style);
@@ -86,33 +85,28 @@ ALWAYS_INLINE void open_zone(struct bridge_thread *thread, struct zone *zone, bo
         push_plain(zone);
 }
 
-ALWAYS_INLINE void close_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
-    (void)thread, (void)split;
+ALWAYS_INLINE void close_zone(struct bridge_thread *, struct zone *zone, bool) {
     nvtxDomainRangePop((nvtxDomainHandle_t)zone->handle[0]);
 }
 
-static void enter(struct bridge_thread *thread, struct task *task, const zl_event *event) {
-    (void)thread, (void)event;
+static void enter(struct bridge_thread *, struct task *task, const zl_event *) {
     struct style style = style_of(task->segment.label);
     style.attributes.payloadType = NVTX_PAYLOAD_TYPE_UNSIGNED_INT64;
     style.attributes.payload.ullValue = task->phase;
     push(&task->segment, &style);
 }
 
-static void leave(struct bridge_thread *thread, struct task *task, const zl_event *event) {
-    (void)event;
+static void leave(struct bridge_thread *thread, struct task *task, const zl_event *) {
     close_zone(thread, &task->segment, false);
 }
 
-static void start_range(struct bridge_thread *thread, struct range *range) {
-    (void)thread;
+static void start_range(struct bridge_thread *, struct range *range) {
     struct style style = style_of(range->zone.label);
     range->zone.handle[0] = (uintptr_t)style.domain;
     range->zone.handle[1] = nvtxDomainRangeStartEx(style.domain, &style.attributes);
 }
 
-static void end_range(struct bridge_thread *thread, struct range *range) {
-    (void)thread;
+static void end_range(struct bridge_thread *, struct range *range) {
     nvtxDomainRangeEnd((nvtxDomainHandle_t)range->zone.handle[0], range->zone.handle[1]);
 }
 
@@ -163,7 +157,7 @@ struct counter {
 static void *make_counter(struct label *label) {
     struct label *qualified = zl_bridge_qualified(label);
     if (!qualified || qualified->handles[COUNTER])
-        return qualified ? qualified->handles[COUNTER] : NULL;
+        return qualified ? qualified->handles[COUNTER] : nullptr;
     struct counter *counter = zl_bridge_allocate(sizeof *counter);
     if (counter) {
         nvtxCounterAttr_t attributes = {
@@ -188,8 +182,7 @@ static bool sample(const zl_event *event) {
 #define sample(event) false
 #endif
 
-static void name_thread(void *unused, const zl_event *event, zl_str name) {
-    (void)unused, (void)event;
+static void name_thread(void *, const zl_event *, zl_str name) {
     nvtxNameOsThreadA((uint32_t)syscall(SYS_gettid), name.data);
 }
 
@@ -223,7 +216,7 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
         zl_bridge_with_description(event, MAX_TEXT, label_of_site(event), mark_text);
         break;
     case ZL_EVENT_THREAD_NAME:
-        zl_bridge_with_description(event, MAX_TEXT, NULL, name_thread);
+        zl_bridge_with_description(event, MAX_TEXT, nullptr, name_thread);
         break;
     default:
         break;
@@ -231,19 +224,17 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
 }
 
 static const struct consumer consumer = {
-    sizeof(struct task), open_zone, close_zone, enter, leave, NULL, start_range, end_range, other, true,
+    sizeof(struct task), open_zone, close_zone, enter, leave, nullptr, start_range, end_range, other, true,
 };
 
-static void forward(void *context, const zl_event *event) {
-    (void)context;
+static void forward(void *, const zl_event *event) {
     follow_event(&consumer, event);
 }
 
 /* The tool starts here, and not inside an annotation that may hold locks. */
-static const char *start(void **context) {
-    (void)context;
-    nvtxInitialize(NULL);
-    return NULL;
+static const char *start(void **) {
+    nvtxInitialize(nullptr);
+    return nullptr;
 }
 
 static const zl_backend backend = {ZL_BACKEND_VERSION, "nvtx", start, forward};

@@ -9,14 +9,14 @@
 #define SLAB (4 * LARGEST)
 
 static struct size_class {
-    _Alignas(64) pthread_mutex_t mutex;
+    alignas(64) pthread_mutex_t mutex;
     struct entry *spare;
     char *next, *end;
 } classes[CLASSES];
 
 static void *map(size_t size) {
-    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return block == MAP_FAILED ? NULL : block;
+    void *block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return block == MAP_FAILED ? nullptr : block;
 }
 
 static unsigned class_of(size_t size) {
@@ -34,13 +34,13 @@ void *zl_bridge_allocate(size_t size) {
     } else {
         if (class->next == class->end) {
             class->next = map(SLAB);
-            class->end = class->next ? class->next + SLAB : NULL;
+            class->end = class->next ? class->next + SLAB : nullptr;
         }
         if ((block = class->next))
             class->next += (size_t)1 << (SMALLEST_BITS + class_of(size));
     }
     pthread_mutex_unlock(&class->mutex);
-    return block ? memset(block, 0, size) : NULL;
+    return block ? memset(block, 0, size) : nullptr;
 }
 
 void zl_bridge_release(void *block, size_t size) {
@@ -95,7 +95,7 @@ static void grow(struct shard *shard) {
 }
 
 void zl_bridge_fill_place(struct place *place, struct entry *entry) {
-    *entry = (struct entry){NULL, {place->key[0], place->key[1]}};
+    *entry = (struct entry){nullptr, {place->key[0], place->key[1]}};
     *place->link = entry;
     if (++place->shard->count > 2 * (place->shard->mask + 1))
         grow(place->shard);

@@ -21,7 +21,7 @@ struct entry {
 /* All zeros is an empty table. */
 struct table {
     struct shard {
-        _Alignas(64) pthread_mutex_t mutex;
+        alignas(64) pthread_mutex_t mutex;
         struct entry **buckets, *first_bucket;
         size_t mask, count;
     } shards[TABLE_SHARDS];

@@ -23,7 +23,7 @@
 enum { THREAD_ID, SHOWN_ROW, SHOWN_IN };
 /* The last word of a zone's handle; Tracy's context comes before it. */
 enum { CONNECTION = 2 };
-_Static_assert(sizeof(TracyCZoneCtx) <= CONNECTION * sizeof(uint64_t), "a context fits a handle");
+static_assert(sizeof(TracyCZoneCtx) <= CONNECTION * sizeof(uint64_t), "a context fits a handle");
 
 struct tracy_task {
     struct task task;
@@ -56,7 +56,7 @@ static void show_row(struct bridge_thread *thread, const struct row *row) {
 }
 
 static struct row *row_of(const struct task *task) {
-    return task ? ((const struct tracy_task *)task)->row : NULL;
+    return task ? ((const struct tracy_task *)task)->row : nullptr;
 }
 
 /* With fibers a thread has the number of the capture that knows where it is. */
@@ -73,11 +73,11 @@ static const location no_location = {"(other)", "", "", 0, 0};
 static void *make_location(struct label *label) {
     static unsigned count;
     const zl_site *site = label->site;
-    location *made = count < MAX_LOCATIONS ? zl_bridge_allocate(sizeof *made) : NULL;
+    location *made = count < MAX_LOCATIONS ? zl_bridge_allocate(sizeof *made) : nullptr;
     if (!made)
         return (void *)&no_location;
     count++;
-    *made = (location){label->size ? label->name : NULL, lasting(site->function), lasting(site->file), site->line,
+    *made = (location){label->size ? label->name : nullptr, lasting(site->function), lasting(site->file), site->line,
                        site->color};
     return made;
 }
@@ -98,8 +98,7 @@ static __attribute__((noinline)) void begin_slowly(struct zone *zone) {
         ___tracy_emit_zone_name(context_of(zone), label->name, label->size);
 }
 
-ALWAYS_INLINE void open_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
-    (void)split;
+ALWAYS_INLINE void open_zone(struct bridge_thread *thread, struct zone *zone, bool) {
 #ifdef TRACY_ON_DEMAND
     if (!(zone->handle[CONNECTION] = connection_of(thread)))
         return;
@@ -117,8 +116,7 @@ ALWAYS_INLINE bool is_shown(const struct zone *zone) {
     return zone && is_current(zone->handle[CONNECTION]);
 }
 
-ALWAYS_INLINE void close_zone(struct bridge_thread *thread, struct zone *zone, bool split) {
-    (void)thread, (void)split;
+ALWAYS_INLINE void close_zone(struct bridge_thread *, struct zone *zone, bool) {
     if (is_shown(zone))
         ___tracy_emit_zone_end(context_of(zone));
 }
@@ -146,14 +144,14 @@ static void close_own(struct bridge_thread *thread, struct zone *zone) {
     if (zone->label) {
         close_zone(thread, zone, false);
         label_drop(zone->label);
-        zone->label = NULL;
+        zone->label = nullptr;
     }
 }
 
 static void enter(struct bridge_thread *thread, struct task *task, const zl_event *event) {
     struct tracy_task *own = (struct tracy_task *)task;
     if (HAS_FIBERS && !task->resumed)
-        task->keeps_zones = (own->row = zl_tracy_take_row(task->segment.label)) != NULL;
+        task->keeps_zones = (own->row = zl_tracy_take_row(task->segment.label)) != nullptr;
     if (!task->keeps_zones)
         own->row = row_of(task->outer);
     show_row(thread, own->row);
@@ -185,10 +183,9 @@ static void leave(struct bridge_thread *thread, struct task *task, const zl_even
         zl_tracy_return_row(own->row);
 }
 
-static void mention(struct bridge_thread *thread, const struct label *task, const zl_event *event) {
-    static const char *const verbs[] = {"created", "staged", "ready",  NULL,      NULL,
-                                        NULL,      "woken",  "stolen", "renamed", "finished"};
-    (void)thread;
+static void mention(struct bridge_thread *, const struct label *task, const zl_event *event) {
+    static const char *const verbs[] = {"created", "staged", "ready",  nullptr,   nullptr,
+                                        nullptr,   "woken",  "stolen", "renamed", "finished"};
     if (!connection_now())
         return;
     char buffer[WORDS_BUFFER];
@@ -238,8 +235,7 @@ static void end_range(struct bridge_thread *thread, struct range *range) {
     zl_tracy_return_row(row);
 }
 
-static void add_text(void *zone, const zl_event *event, zl_str text) {
-    (void)event;
+static void add_text(void *zone, const zl_event *, zl_str text) {
     ___tracy_emit_zone_text(context_of(zone), text.data, text.size);
 }
 
@@ -254,8 +250,7 @@ static void add_data(struct zone *zone, const zl_event *event) {
         zl_bridge_with_description(event, MAX_TEXT, zone, add_text);
 }
 
-static void tell(void *unused, const zl_event *event, zl_str text) {
-    (void)unused;
+static void tell(void *, const zl_event *event, zl_str text) {
     if (event->kind == ZL_EVENT_THREAD_NAME)
         ___tracy_set_thread_name(text.data);
     else if (event->kind == ZL_EVENT_INFO || event->kind == ZL_EVENT_PROCESS_NAME)
@@ -269,11 +264,11 @@ static void tell(void *unused, const zl_event *event, zl_str text) {
 static void extend_series(const zl_event *event) {
     const struct label *label = label_qualified_of(event);
     if (!label)
-        zl_bridge_with_description(event, MAX_TEXT, NULL, tell);
+        zl_bridge_with_description(event, MAX_TEXT, nullptr, tell);
     else if (event->kind == ZL_EVENT_PLOT)
         ___tracy_emit_plot(label->name, event_double(event));
     else
-        ___tracy_emit_frame_mark(label->size ? label->name : NULL);
+        ___tracy_emit_frame_mark(label->size ? label->name : nullptr);
 }
 
 static void other(struct bridge_thread *thread, const zl_event *event) {
@@ -298,7 +293,7 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
     case ZL_EVENT_THREAD_NAME:
     case ZL_EVENT_PROCESS_NAME:
     case ZL_EVENT_INFO:
-        zl_bridge_with_description(event, MAX_TEXT, NULL, tell);
+        zl_bridge_with_description(event, MAX_TEXT, nullptr, tell);
         break;
     case ZL_EVENT_PLOT:
     case ZL_EVENT_FRAME:
@@ -321,7 +316,7 @@ static void other(struct bridge_thread *thread, const zl_event *event) {
         zl_tracy_forget_holders();
         break;
     case ZL_EVENT_THREAD_EXIT:
-        show_row(thread, NULL);
+        show_row(thread, nullptr);
         break;
     default:
         break;
@@ -332,8 +327,7 @@ static const struct consumer consumer = {
     sizeof(struct tracy_task), open_zone, close_zone, enter, leave, mention, start_range, end_range, other, false,
 };
 
-static void forward(void *context, const zl_event *event) {
-    (void)context;
+static void forward(void *, const zl_event *event) {
     if (UNLIKELY(bridge_ended()))
         return;
 #if defined TRACY_ON_DEMAND && defined TRACY_FIBERS
@@ -344,8 +338,7 @@ static void forward(void *context, const zl_event *event) {
     follow_event(&consumer, event);
 }
 
-static const char *start(void **context) {
-    (void)context;
+static const char *start(void **) {
     const char *text = secure_getenv("ZONELINE_CALLSTACK");
     char *end = "";
     long depth = text ? strtol(text, &end, 10) : 0;
@@ -358,7 +351,7 @@ static const char *start(void **context) {
 #endif
     zl_bridge_watch_exit();
     zl_bridge_skip_exit_in_children();
-    return NULL;
+    return nullptr;
 }
 
 const zl_backend zl_tracy_backend = {ZL_BACKEND_VERSION, "tracy", start, forward};

@@ -39,7 +39,7 @@ void zl_tracy_forget_holders(void) {
 }
 
 static struct lock *lock_at(struct place *place) {
-    static const struct ___tracy_source_location_data location = {NULL, "lock", "", 0, 0};
+    static const struct ___tracy_source_location_data location = {nullptr, "lock", "", 0, 0};
     struct lock *lock = place_entry(place);
     if (!lock && __atomic_load_n(&lock_count, __ATOMIC_RELAXED) < MAX_LOCKS &&
         (lock = zl_bridge_allocate(sizeof *lock))) {
@@ -123,8 +123,7 @@ static void follow_shared(struct lock *lock, uint64_t bit, unsigned kind) {
 #endif
 }
 
-static void name_lock(void *lock, const zl_event *event, zl_str name) {
-    (void)event;
+static void name_lock(void *lock, const zl_event *, zl_str name) {
     LOCK_CALL(custom_name)(((struct lock *)lock)->context, name.data, name.size);
 }
 

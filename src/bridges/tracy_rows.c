@@ -19,8 +19,7 @@ struct rows {
 static unsigned named_rows;
 static struct rows shared_rows;
 
-static void *make_rows(struct label *label) {
-    (void)label;
+static void *make_rows(struct label *) {
     return zl_bridge_allocate(sizeof(struct rows));
 }
 
@@ -57,8 +56,8 @@ static struct row *take(struct rows *rows, zl_str name) {
 
 struct row *zl_tracy_take_row(struct label *label) {
     struct label *qualified = zl_bridge_qualified(label);
-    struct rows *rows = qualified ? label_handle(qualified, ROWS, make_rows) : NULL;
-    struct row *row = rows ? take(rows, (zl_str){qualified->name, qualified->size}) : NULL;
+    struct rows *rows = qualified ? label_handle(qualified, ROWS, make_rows) : nullptr;
+    struct row *row = rows ? take(rows, (zl_str){qualified->name, qualified->size}) : nullptr;
     return row ? row : take(&shared_rows, str_of("other"));
 }
 

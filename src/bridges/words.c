@@ -85,7 +85,7 @@ void zl_bridge_with_description(const zl_event *event, size_t limit, void *conte
     char small[WORDS_BUFFER];
     size_t size = event_name(event).size + event->text.size + LONGEST_FRAMING;
     size = size < limit ? size : limit;
-    char *large = size < sizeof small ? NULL : zl_bridge_allocate(size + 1);
+    char *large = size < sizeof small ? nullptr : zl_bridge_allocate(size + 1);
     struct words words = large ? (struct words){large, 0, size} : WORDS_IN(small);
     zl_bridge_describe(&words, event);
     use(context, event, words_str(&words));

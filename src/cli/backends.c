@@ -38,7 +38,7 @@ static void find_in(const char *folder, const char *below, glob_t *found) {
         *at++ = *letter;
     }
     snprintf(at, 32, "/" BACKEND_PREFIX "?*.so");
-    glob(pattern, found->gl_pathv ? GLOB_APPEND : 0, NULL, found);
+    glob(pattern, found->gl_pathv ? GLOB_APPEND : 0, nullptr, found);
 }
 
 static struct cell name_in(const char *path) {
@@ -52,7 +52,7 @@ static const char *first_named(const glob_t *found, struct cell name) {
         if (other.size == name.size && memcmp(other.text, name.text, name.size) == 0)
             return found->gl_pathv[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_bridge(const glob_t *found, const char *path) {
@@ -66,8 +66,8 @@ static void list(struct report *report, const glob_t *found) {
     for (size_t i = 0; i < sizeof bridges / sizeof *bridges; i++) {
         struct cell name = cell_text(bridges[i].name);
         const char *path = first_named(found, name);
-        report_row(report,
-                   (struct cell[]){name, cell_bool(path), cell_text(path), cell_text(path ? NULL : bridges[i].needs)});
+        report_row(report, (struct cell[]){name, cell_bool(path), cell_text(path),
+                                           cell_text(path ? nullptr : bridges[i].needs)});
     }
     for (size_t i = 0; i < found->gl_pathc; i++) {
         const char *path = found->gl_pathv[i];
@@ -80,12 +80,12 @@ static int run(const struct invocation *invocation) {
     if (invocation->operand_count)
         return usage_error(invocation, "it takes no operand");
     struct error error;
-    static const char *const sections[] = {"backends", NULL};
+    static const char *const sections[] = {"backends", nullptr};
     struct report *report = report_create(&request, sections, &error);
     if (!report)
         return usage_error(invocation, "%s", error.message);
 
-    glob_t found = {0};
+    glob_t found = {};
     char folder[PATH_MAX];
     const char *chosen = zl_os_getenv("ZONELINE_PLUGINS");
     if (chosen)
@@ -94,7 +94,7 @@ static int run(const struct invocation *invocation) {
         find_in(folder, "/../lib/zoneline", &found);
         find_in(folder, "/" ZONELINE_PLUGINS_FROM_BIN, &found);
     }
-    report_begin(report, &(struct health){0});
+    report_begin(report, &(struct health){});
     report_section(report, &(struct section){.key = "backends", COLUMNS(columns)});
     list(report, &found);
     report_finish(report);
@@ -114,7 +114,7 @@ const struct command backends_command = {
         (const struct example[]){
             {"See what is there", "zoneline backends"},
             {"Watch a program in Tracy", "ZONELINE_BACKENDS=tracy ./app"},
-            {NULL, NULL},
+            {nullptr, nullptr},
         },
     .run = run,
 };

@@ -36,7 +36,7 @@ static const struct poptOption file_options[] = {
 static const struct poptOption options[] = {
     {"zone", 'z', POPT_ARG_ARGV, &zones, 0, "require a zone of exactly this name; may be repeated", "NAME"},
     {"rules", 'r', POPT_ARG_ARGV, &rules_paths, 0, "require what this YAML file says", "FILE"},
-    {"init", '\0', POPT_ARG_NONE, &init, 0, "print a starting rules file from a good run", NULL},
+    {"init", '\0', POPT_ARG_NONE, &init, 0, "print a starting rules file from a good run", nullptr},
     REPORT_OPTIONS(request, VERDICT_FORMATS),
     OPTION_GROUP(command_options, "With a command:"),
     OPTION_GROUP(file_options, "With a file:"),
@@ -79,7 +79,7 @@ static bool read_options(struct check *check, const struct invocation *invocatio
     if (output && !*output)
         return error_set(error, "-o needs the name of a file");
     check->for_init = init;
-    check->command = (struct checked_command){.words = words, .output = init ? NULL : output};
+    check->command = (struct checked_command){.words = words, .output = init ? nullptr : output};
     if (!parse_duration(timeout ? timeout : DEFAULT_TIMEOUT, &check->command.timeout, error))
         return error_prefix(error, "--timeout");
     return read_freshness(check, error);
@@ -155,10 +155,11 @@ static void free_check(struct check *check) {
 }
 
 static int run(const struct invocation *invocation) {
-    static const char *const sections[] = {"checks", "summary", NULL};
+    static const char *const sections[] = {"checks", "summary", nullptr};
     struct error error;
-    struct check check = {0};
-    struct report *report = read_options(&check, invocation, &error) ? report_create(&request, sections, &error) : NULL;
+    struct check check = {};
+    struct report *report =
+        read_options(&check, invocation, &error) ? report_create(&request, sections, &error) : nullptr;
     if (!report)
         return usage_error(invocation, "%s", error.message);
     if (read_rules(&check) && gather(&check, invocation))
@@ -190,7 +191,7 @@ const struct command check_command = {
             {"Start a rules file from a good run", "zoneline check --init good.zlt > rules.yaml"},
             {"In CI", "zoneline check --rules rules.yaml --timeout 2min -o app.zlt --format junit -- ./app > app.xml"},
             {"Check what Tracy captured", "zoneline check --zone parse summary.csv"},
-            {0},
+            {},
         },
     .run = run,
 };

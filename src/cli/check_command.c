@@ -139,7 +139,7 @@ static bool supervise(struct checked_command *command, struct supervision *super
 
 static bool record(struct checked_command *command, const struct writer_settings *settings, int log,
                    struct findings *findings) {
-    struct supervision supervision = {0};
+    struct supervision supervision = {};
     struct error error;
     bool recorded = false;
     if (os_descendants_prepare(&supervision.tree, command->words, log)) {
@@ -158,7 +158,7 @@ static bool record(struct checked_command *command, const struct writer_settings
             recorded = supervise(command, &supervision, findings);
             writer_free(supervision.writer);
         } else {
-            os_child_release(&supervision.tree.command, NULL);
+            os_child_release(&supervision.tree.command, nullptr);
             FINDINGS_FAIL(findings, REASON_CANNOT_RECORD, "%s", error.message);
         }
         free(line);
@@ -175,7 +175,7 @@ bool checked_command_run(struct checked_command *command, struct findings *findi
     struct error error;
     struct writer_settings settings;
     int log = claim_files(command, &error);
-    bool ready = log >= 0 && settings_read(&settings, &(struct setting_options){0}, &error);
+    bool ready = log >= 0 && settings_read(&settings, &(struct setting_options){}, &error);
     bool recorded = ready && record(command, &settings, log, findings);
     if (ready)
         settings_free(&settings);
@@ -187,7 +187,7 @@ bool checked_command_run(struct checked_command *command, struct findings *findi
 }
 
 void checked_command_show_log(const struct checked_command *command) {
-    FILE *log = command->log ? fopen(command->log, "re") : NULL;
+    FILE *log = command->log ? fopen(command->log, "re") : nullptr;
     if (!log)
         return;
     char tail[LOG_TAIL_BYTES];
@@ -204,6 +204,6 @@ void checked_command_show_log(const struct checked_command *command) {
         char *line = terminal_clean(start, size);
         fprintf(stderr, "  | %s\n", line);
         free(line);
-        start += size + (stop != NULL);
+        start += size + (stop != nullptr);
     }
 }

@@ -155,7 +155,7 @@ void check_write_rules(FILE *out, const struct evidence *evidence, const struct 
                 evidence->mistakes ? "" : "mistakes: 0\n");
     if (evidence->memory.allocated.blocks && !evidence->memory.unfreed.blocks)
         fputs("leaked: 0\n", out);
-    entry_list entries = {0};
+    entry_list entries = {};
     size_t threads = 0;
     for (uint32_t track = 0; track < trace->tracks.count; track++) {
         threads += !track_is_usage(trace, track);

@@ -13,7 +13,7 @@
 
 /* A pipe can only be a summary, and is not looked into. Whatever is not text is for the trace reader to explain. */
 static bool is_summary(const char *path, const struct stat *facts) {
-    FILE *file = S_ISREG(facts->st_mode) ? fopen(path, "re") : NULL;
+    FILE *file = S_ISREG(facts->st_mode) ? fopen(path, "re") : nullptr;
     if (!file)
         return S_ISFIFO(facts->st_mode);
     char start[256];
@@ -41,8 +41,7 @@ static bool read_summaries(struct check *check, const char *const *paths, size_t
     return true;
 }
 
-static void show_progress(void *context, uint64_t done, uint64_t total) {
-    (void)context;
+static void show_progress(void *, uint64_t done, uint64_t total) {
     progress_show(done, total);
 }
 
@@ -50,7 +49,7 @@ static bool inspect(struct check *check, struct error *error) {
     struct inspection inspection;
     evidence_init(&check->evidence, check->trace, &check->rules);
     struct visitor visitor = inspection_begin(&inspection, &check->evidence, &check->rules, check->for_init);
-    visitor.progress = progress_begin("Reading") ? show_progress : NULL;
+    visitor.progress = progress_begin("Reading") ? show_progress : nullptr;
     bool whole = pair_events(check->trace, WHOLE_TRACE, &visitor, error);
     progress_end();
     inspection_finish(&inspection);

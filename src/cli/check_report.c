@@ -40,7 +40,7 @@ static void write_finding(struct report *report, const struct check *check, cons
                                                        : "ok"),
                            cell_text(topic_names[rule ? rule->topic : TOPIC_RUN]),
                            cell_text(rule ? rule->name : ""),
-                           cell_text(rule ? rule->domain : NULL),
+                           cell_text(rule ? rule->domain : nullptr),
                            cell_text(rule ? finding->demand->key : reason_keys[finding->reason]),
                            cell_text(reason_keys[finding->reason]),
                            cell_if(line_of(finding), cell_text(check->rules.path)),
@@ -84,9 +84,9 @@ static void complain_of(const struct check *check, const struct finding *finding
         complain("%s [%s]", finding->message, reason);
         return;
     }
-    char *place = line_of(finding) ? memory_format("%s:%u: ", check->rules.path, line_of(finding)) : NULL;
+    char *place = line_of(finding) ? memory_format("%s:%u: ", check->rules.path, line_of(finding)) : nullptr;
     char *subject =
-        rule->topic == TOPIC_RUN ? NULL : memory_format("%s '%.200s': ", topic_names[rule->topic], rule->name);
+        rule->topic == TOPIC_RUN ? nullptr : memory_format("%s '%.200s': ", topic_names[rule->topic], rule->name);
     complain("%s%s%s: %s [%s]", place ? place : "", subject ? subject : "", finding->demand->key, finding->message,
              reason);
     free(place);

@@ -66,7 +66,7 @@ void write_clocks(struct report *report, const struct trace *trace) {
         {.key = "method"},
         {.title = "aligned by"},
         {.key = "reference"},
-        {"origin_ns", NULL, .type = COLUMN_TIME},
+        {"origin_ns", nullptr, .type = COLUMN_TIME},
         {"offset_ns", "offset", COLUMN_DURATION, .if_used = true},
         {"wall_offset_ns", "wall offset", COLUMN_DURATION, .if_used = true, .spare = 5},
         {"drift_ppm", "drift ppm", COLUMN_NUMBER, .if_used = true, .spare = 1},

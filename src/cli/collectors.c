@@ -16,8 +16,8 @@ static const struct {
     [COLLECTOR_NVTX] = {"nvtx", "NVTX_INJECTION64_PATH",
                         "the headers of NVTX 3.2 or later (conda-forge: cuda-nvtx-dev)"},
     [COLLECTOR_ITT] = {"itt", "INTEL_LIBITTNOTIFY64", "Intel's ittapi (conda-forge: ittapi-static)"},
-    [COLLECTOR_MPI] = {"mpi", NULL, "a shared MPI library with its headers (Debian: libopenmpi-dev)"},
-    [COLLECTOR_FUNCTIONS] = {"functions", NULL, "libdw (Debian: libdw-dev)"},
+    [COLLECTOR_MPI] = {"mpi", nullptr, "a shared MPI library with its headers (Debian: libopenmpi-dev)"},
+    [COLLECTOR_FUNCTIONS] = {"functions", nullptr, "libdw (Debian: libdw-dev)"},
 };
 
 static char *find_collector(const char *name) {

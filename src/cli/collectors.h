@@ -2,8 +2,6 @@
 #ifndef ZONELINE_CLI_COLLECTORS_H
 #define ZONELINE_CLI_COLLECTORS_H
 
-#include <stdbool.h>
-
 enum collector { COLLECTOR_NVTX, COLLECTOR_ITT, COLLECTOR_MPI, COLLECTOR_FUNCTIONS, COLLECTOR_COUNT };
 
 /* Sets the variable that loads it in this process's environment. Returns false after a complaint. */

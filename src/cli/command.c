@@ -71,12 +71,12 @@ static const char *const *find_separator(const struct invocation *invocation, in
         count--;
         operand--;
     }
-    return count && strcmp(arguments[count - 1], "--") == 0 ? operand : NULL;
+    return count && strcmp(arguments[count - 1], "--") == 0 ? operand : nullptr;
 }
 
 static int parse_and_run(const struct command *command, poptContext context, const struct poptOption *table, int count,
                          const char *const *arguments) {
-    static const char *const no_operands[] = {NULL};
+    static const char *const no_operands[] = {nullptr};
     struct invocation invocation = {.command = command};
     int found = poptGetNextOpt(context);
     if (found == HELP_REQUESTED) {
@@ -96,8 +96,8 @@ static int parse_and_run(const struct command *command, poptContext context, con
 int command_run(const struct command *command, int count, const char *const *arguments) {
     static const struct poptOption no_options[] = {POPT_TABLEEND};
     const struct poptOption table[] = {
-        {"help", 'h', POPT_ARG_NONE, NULL, HELP_REQUESTED, "show this help", NULL},
-        OPTION_GROUP(command->options ? command->options : no_options, command->options ? "Options:" : NULL),
+        {"help", 'h', POPT_ARG_NONE, nullptr, HELP_REQUESTED, "show this help", nullptr},
+        OPTION_GROUP(command->options ? command->options : no_options, command->options ? "Options:" : nullptr),
         POPT_TABLEEND,
     };
     char *title = memory_format("zoneline %s", command->name);

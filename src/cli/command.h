@@ -3,7 +3,6 @@
 #define ZONELINE_CLI_COMMAND_H
 
 #include <popt.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 enum exit_status {
@@ -39,8 +38,7 @@ struct command {
 };
 
 /* An entry of an option table that includes another, under a heading in the help. */
-#define OPTION_GROUP(table, heading) \
-    { NULL, '\0', POPT_ARG_INCLUDE_TABLE, (void *)(table), 0, (heading), NULL }
+#define OPTION_GROUP(table, heading) {nullptr, '\0', POPT_ARG_INCLUDE_TABLE, (void *)(table), 0, (heading), nullptr}
 
 /* Gives the options in the order of the help. A group's heading comes as the `descrip` of one without a `longName`. */
 typedef void option_visitor(void *context, const struct poptOption *option);

@@ -38,13 +38,13 @@ static bool is_new_recording(struct reading *reading, enum side side, const stru
 
 static bool add_run(struct diff *diff, enum side side, const struct inputs *inputs) {
     struct statistics statistics;
-    statistics_init(&statistics, &inputs->filter, (struct grouping){0});
+    statistics_init(&statistics, &inputs->filter, (struct grouping){});
     bool whole = walk_events(&inputs->filter, statistics_queueing_visitor(&statistics));
     statistics_flush(&statistics);
     struct filter left_out = filter_create(inputs->trace);
     for (const char **pattern = ignored; pattern && *pattern; pattern++)
         filter_add(&left_out, FILTER_NAME, *pattern);
-    comparison_add_run(&diff->comparison, side, &statistics, ignored ? &left_out : NULL);
+    comparison_add_run(&diff->comparison, side, &statistics, ignored ? &left_out : nullptr);
     if (whole && !statistics.spans.count)
         FINDINGS_FAIL(&diff->problems, REASON_NO_ANNOTATIONS, "%s has no zone to compare",
                       inputs->trace->files.items[0].path);
@@ -56,7 +56,7 @@ static bool add_run(struct diff *diff, enum side side, const struct inputs *inpu
 }
 
 static bool read_run(struct reading *reading, enum side side, const char *path) {
-    struct invocation one_file = {reading->invocation->command, (const char *[]){path, NULL}, 1, NULL};
+    struct invocation one_file = {reading->invocation->command, (const char *[]){path, nullptr}, 1, nullptr};
     struct inputs inputs;
     bool read = inputs_open(&inputs, &one_file) && is_new_recording(reading, side, inputs.trace->files.items) &&
                 add_run(reading->diff, side, &inputs);
@@ -66,7 +66,7 @@ static bool read_run(struct reading *reading, enum side side, const char *path) 
 
 static bool read_side(struct reading *reading, enum side side) {
     const char *const *path = &reading->invocation->operands[side];
-    path_list runs = {0};
+    path_list runs = {};
     struct error error;
     bool read = paths_add(&runs, path, 1, &error) &&
                 (runs.count <= MAX_RUNS || error_set(&error, "%s: the folder has over %d runs", *path, MAX_RUNS));
@@ -95,7 +95,7 @@ static int compare(struct report *report, struct diff *diff, const struct invoca
 }
 
 static int run(const struct invocation *invocation) {
-    static const char *const sections[] = {"zones", "problems", "summary", NULL};
+    static const char *const sections[] = {"zones", "problems", "summary", nullptr};
     struct error error;
     struct diff diff = {.threshold = DISPLAY_THRESHOLD, .gated = fail_above};
     if (invocation->operand_count != SIDES)
@@ -126,7 +126,7 @@ const struct command diff_command = {
         (const struct example[]){
             {"What changed", "zoneline diff before.zlt after.zlt"},
             {"In CI", "zoneline diff base/ new/ --fail-above 10% --ignore 'wait*' --format markdown > comment.md"},
-            {0},
+            {},
         },
     .run = run,
 };

@@ -45,8 +45,8 @@ static const struct column columns[] = {
     {.key = "impact_ns", .title = "impact", .type = COLUMN_DURATION},
     FIGURE_COLUMNS("count", "", "count", "±", COLUMN_COUNT, 1),
     FIGURE_COLUMNS("self", "_ns", "self", "±", COLUMN_DURATION, 0),
-    FIGURE_COLUMNS("total", "_ns", NULL, NULL, COLUMN_DURATION, 0),
-    FIGURE_COLUMNS("typical", "_ns", NULL, NULL, COLUMN_DURATION, 0),
+    FIGURE_COLUMNS("total", "_ns", nullptr, nullptr, COLUMN_DURATION, 0),
+    FIGURE_COLUMNS("typical", "_ns", nullptr, nullptr, COLUMN_DURATION, 0),
     FIGURE_COLUMNS("p50", "_ns", "p50", "±", COLUMN_DURATION, 0),
     FIGURE_COLUMNS("p90", "_ns", "p90", "±", COLUMN_DURATION, 3),
     FIGURE_COLUMNS("p99", "_ns", "p99", "±", COLUMN_DURATION, 2),
@@ -79,7 +79,7 @@ static struct cell whole_cell(double value) {
 
 static void write_row(struct report *report, const struct diff *diff, const struct compared_row *row) {
     bool changed = row->verdict != VERDICT_SAME, explained = changed && !isnan(row->change);
-    char *message = explained ? describe(row) : NULL;
+    char *message = explained ? describe(row) : nullptr;
     struct cell cells[sizeof columns / sizeof *columns] = {
         cell_text(row->name),
         cell_text(row->domain),

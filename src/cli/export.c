@@ -21,12 +21,12 @@ static const struct poptOption options[] = {
     {"format", 'f', POPT_ARG_STRING, &format, 0,
      "chrome, perfetto, csv, sqlite, parquet, folded or zlt; without it, the output's suffix decides", "FORMAT"},
     {"output", 'o', POPT_ARG_STRING, &output, 0, "the file to write, or - for the standard output", "FILE"},
-    {"for-tracy", '\0', POPT_ARG_NONE, &for_tracy, 0, "Chrome JSON as tracy-import-chrome needs it", NULL},
+    {"for-tracy", '\0', POPT_ARG_NONE, &for_tracy, 0, "Chrome JSON as tracy-import-chrome needs it", nullptr},
     OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
     POPT_TABLEEND,
 };
 
-static const char *const format_names[] = {"chrome", "perfetto", "csv", "sqlite", "parquet", "folded", "zlt", NULL};
+static const char *const format_names[] = {"chrome", "perfetto", "csv", "sqlite", "parquet", "folded", "zlt", nullptr};
 
 static const struct {
     exporter *write;
@@ -45,18 +45,17 @@ static exporter *choose_exporter(struct error *error) {
         for (const char *const *known = formats[i].suffixes; *known; known++)
             chosen = strcasecmp(suffix, *known) == 0 ? i : chosen;
     if (!choose("--format", format, format_names, &chosen, error))
-        return NULL;
+        return nullptr;
     if (chosen == SIZE_MAX)
         error_set(error, "choose a --format: chrome, perfetto, csv, sqlite, parquet, folded or zlt");
     else if (for_tracy && formats[chosen].write != export_chrome)
         error_set(error, "--for-tracy applies only to --format chrome");
     else
         return for_tracy ? export_chrome_for_tracy : formats[chosen].write;
-    return NULL;
+    return nullptr;
 }
 
-static void show_progress(void *context, uint64_t done, uint64_t total) {
-    (void)context;
+static void show_progress(void *, uint64_t done, uint64_t total) {
     progress_show(done, total);
 }
 
@@ -67,7 +66,7 @@ static bool write_file(exporter *write, const struct inputs *inputs, const char 
     if (whole && isatty(file.fd)) /* it would obey the control sequences in users' text */
         whole = error_set(&job.error, "an export is not written to a terminal: name a file, or use a pipe");
     if (whole) {
-        job.progress = file.temporary && progress_begin("Exporting") ? show_progress : NULL;
+        job.progress = file.temporary && progress_begin("Exporting") ? show_progress : nullptr;
         whole = write(&job) && output_file_commit(&file, &job.error);
         progress_end();
     }
@@ -80,7 +79,7 @@ static bool write_file(exporter *write, const struct inputs *inputs, const char 
 static bool export_run(const struct invocation *invocation, exporter *write, const char *path) {
     struct inputs inputs;
     bool whole = inputs_open(&inputs, invocation) && write_file(write, &inputs, path);
-    struct health health = {0};
+    struct health health = {};
     if (whole)
         health_add(&health, inputs.trace);
     struct notices notices = health_notices(&health);
@@ -92,7 +91,7 @@ static bool export_run(const struct invocation *invocation, exporter *write, con
 
 /* An input that fails does not stop the others. */
 static bool export_each(const struct invocation *invocation, exporter *write, const char *suffix) {
-    path_list inputs = {0}, outputs = {0};
+    path_list inputs = {}, outputs = {};
     struct error error;
     bool ready = paths_add(&inputs, invocation->operands, invocation->operand_count, &error) &&
                  paths_in_folder(&outputs, &inputs, output, suffix, &error);
@@ -100,7 +99,7 @@ static bool export_each(const struct invocation *invocation, exporter *write, co
         complain("%s", error.message);
     bool whole = ready;
     for (size_t i = 0; ready && i < inputs.count; i++) {
-        struct invocation one = {invocation->command, (const char *[]){inputs.items[i], NULL}, 1, NULL};
+        struct invocation one = {invocation->command, (const char *[]){inputs.items[i], nullptr}, 1, nullptr};
         whole &= export_run(&one, write, outputs.items[i]);
     }
     paths_free(&inputs);
@@ -148,7 +147,7 @@ const struct command export_command = {
             {"For Spark or DuckDB", "zoneline export run/ --format parquet -o tables/"},
             {"A flame graph", "zoneline export run.zlt --format folded -o - | flamegraph.pl > run.svg"},
             {"One second of a long trace", "zoneline export run.zlt --from 41s --to 42s -o spike.zlt"},
-            {0},
+            {},
         },
     .run = run,
 };

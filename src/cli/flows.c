@@ -41,8 +41,8 @@ static int write_flows(struct report *report, struct inputs *inputs, void *slowe
 }
 
 static int run(const struct invocation *invocation) {
-    static const char *const summary_sections[] = {"phases", "latency", "messages", "slowest", "unreceived", NULL};
-    static const char *const story_sections[] = {"steps", "flows", NULL};
+    static const char *const summary_sections[] = {"phases", "latency", "messages", "slowest", "unreceived", nullptr};
+    static const char *const story_sections[] = {"steps", "flows", nullptr};
     struct error error;
     uint64_t slowest = DEFAULT_SLOWEST;
     if (top && !parse_limit("--top", top, &slowest, &error))
@@ -64,7 +64,7 @@ const struct command flows_command = {
         (const struct poptOption[]){
             REPORT_OPTIONS(request, "table, csv or json"),
             {"id", '\0', POPT_ARG_STRING, &id, 0, "the story of one flow: decimal, hexadecimal or text", "ID"},
-            {"by-text", '\0', POPT_ARG_NONE, &by_text, 0, "also take the text of a zone as an id", NULL},
+            {"by-text", '\0', POPT_ARG_NONE, &by_text, 0, "also take the text of a zone as an id", nullptr},
             {"top", '\0', POPT_ARG_STRING, &top, 0, "list this many of the slowest flows (10)", "N"},
             OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
             POPT_TABLEEND,
@@ -74,7 +74,7 @@ const struct command flows_command = {
             {"Where requests spend their time", "zoneline flows client.zlt server.zlt"},
             {"What happened to one of them", "zoneline flows run.zlt --id 4711"},
             {"Only those that reached the database", "zoneline flows run.zlt --name query"},
-            {0},
+            {},
         },
     .run = run,
 };

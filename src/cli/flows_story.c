@@ -119,7 +119,7 @@ static void complain_of_absence(const struct flows *flows, const char *id, const
 int flows_story(struct report *report, const struct flows *flows, const char *id) {
     const struct trace *trace = flows->misuse.filter->trace;
     struct flow_matches matches = flow_search(&flows->ids, id);
-    struct flow found[2] = {0};
+    struct flow found[2] = {};
     size_t count = 0;
     for (size_t i = 0; i < matches.count; i++)
         count += flows_read(flows, matches.numbers[i], &found[count]);
@@ -131,7 +131,7 @@ int flows_story(struct report *report, const struct flows *flows, const char *id
         struct column columns[STEP_CELLS];
         memcpy(columns, step_columns, sizeof columns);
         if (count == 1)
-            columns[0].title = NULL;
+            columns[0].title = nullptr;
         report_begin_trace(report, trace);
         write_heading(report, found, count);
         report_section(report, &(struct section){.key = "steps", COLUMNS(columns)});

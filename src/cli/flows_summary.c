@@ -12,7 +12,7 @@ static void write_latency(struct report *report, const struct flow_summary *summ
     struct column columns[] = {
         {"count", "flows", .type = COLUMN_COUNT},
         {"unfinished", "unfinished", COLUMN_COUNT, .if_used = true},
-        {"total_ns", NULL, .type = COLUMN_DURATION},
+        {"total_ns", nullptr, .type = COLUMN_DURATION},
         SPREAD_COLUMNS("", ""),
     };
     static const char *const titles[SPREAD_CELLS] = {"min", "mean", "p50", "p90", "p99", "max"};
@@ -47,7 +47,7 @@ static void write_phases(struct report *report, const struct trace *trace, const
                                .key = "phases", .title = "Where it went", COLUMNS(columns), .table_rows = TABLE_ROWS});
     for (size_t i = 0; i < summary->split.count; i++) {
         const struct split_row *row = &summary->split.items[i];
-        char *gap = row->gap ? gap_title(trace, row->step, row->next) : NULL;
+        char *gap = row->gap ? gap_title(trace, row->step, row->next) : nullptr;
         struct cell cells[sizeof columns / sizeof *columns] = {
             cell_text(gap ? "gap" : "phase"),
             cell_text(step_name(trace, row->step)),
@@ -123,7 +123,7 @@ static void write_messages(struct report *report, const struct trace *trace, str
 }
 
 static struct flow_part longest_part(const struct flow *flow) {
-    struct flow_part longest = {0};
+    struct flow_part longest = {};
     for (size_t i = 0; i < flow->parts.count; i++)
         if (flow->parts.items[i].end - flow->parts.items[i].start > longest.end - longest.start)
             longest = flow->parts.items[i];
@@ -146,7 +146,8 @@ static void write_slowest(struct report *report, const struct flows *flows, cons
         flows_read(flows, summary->slowest.items[i].number, flow);
         struct flow_part part = longest_part(flow);
         struct step_label step = step_label(&flow->steps.items[part.step]);
-        char *gap = part.step != part.next ? gap_title(trace, step, step_label(&flow->steps.items[part.next])) : NULL;
+        char *gap =
+            part.step != part.next ? gap_title(trace, step, step_label(&flow->steps.items[part.next])) : nullptr;
         struct cell cells[] = {
             [FLOW_ID_CELLS] = cell_signed(flow->end - flow->start),
             cell_signed(flow->start),
@@ -196,7 +197,7 @@ static void write_unreceived(struct report *report, const struct flows *flows, c
 int flows_summary(struct report *report, const struct flows *flows, uint64_t slowest) {
     const struct trace *trace = flows->misuse.filter->trace;
     struct flow_summary summary;
-    struct flow flow = {0};
+    struct flow flow = {};
     flow_summary_make(&summary, flows, slowest);
     report_begin_trace(report, trace);
     write_latency(report, &summary);

@@ -29,7 +29,7 @@ static bool import_file(const char *path, int to, struct import_result *result, 
     char start[FILE_MAGIC_SIZE];
     bool ok = pread(from, start, sizeof start, 0) != sizeof start || memcmp(start, FILE_MAGIC, sizeof start) != 0 ||
               error_set(error, "it is a Zoneline trace already");
-    struct import_options options = {.progress = progress_begin("Importing") ? progress_show : NULL};
+    struct import_options options = {.progress = progress_begin("Importing") ? progress_show : nullptr};
     ok = ok && chrome_import(from, to, &options, result, error);
     progress_end();
     close(from);
@@ -53,10 +53,10 @@ static void allow_many_files(void) {
 }
 
 bool run_files_gather(struct run_files *files, const char *const *operands, size_t count, struct error *error) {
-    *files = (struct run_files){0};
-    uint64_t notes[NOTE_COUNT] = {0};
+    *files = (struct run_files){};
+    uint64_t notes[NOTE_COUNT] = {};
     size_t imported = 0;
-    const char *source = NULL;
+    const char *source = nullptr;
     bool ok = paths_add(&files->paths, operands, count, error);
     files->from_folder = ok && strcmp(files->paths.items[0], operands[0]) != 0;
     for (size_t i = 0; ok && i < files->paths.count; i++) {
@@ -66,7 +66,7 @@ bool run_files_gather(struct run_files *files, const char *const *operands, size
             continue;
         if (++imported == 2)
             allow_many_files();
-        struct import_result result = {0};
+        struct import_result result = {};
         int fd = files->imports.items[i] = scratch_file_open(error);
         ok = fd >= 0 && import_file(path, fd, &result, error);
         for (enum import_note note = 0; note < NOTE_COUNT; note++) {
@@ -90,7 +90,7 @@ void run_files_free(struct run_files *files) {
 
 static bool align_clocks(struct trace *trace, struct error *error) {
     struct crossing_options options = {ALIGNING_MEMORY, scratch_file_open,
-                                       progress_begin("Aligning") ? progress_show : NULL};
+                                       progress_begin("Aligning") ? progress_show : nullptr};
     bool ok = clocks_align(trace, &options, error);
     progress_end();
     return ok;
@@ -104,18 +104,18 @@ struct trace *run_files_open(const struct run_files *files, struct error *error)
     if (!trace || align_clocks(trace, error))
         return trace;
     trace_close(trace);
-    return NULL;
+    return nullptr;
 }
 
 struct trace *open_traces(const char *const *paths, size_t count, struct error *error) {
     struct run_files files;
-    struct trace *trace = run_files_gather(&files, paths, count, error) ? run_files_open(&files, error) : NULL;
+    struct trace *trace = run_files_gather(&files, paths, count, error) ? run_files_open(&files, error) : nullptr;
     run_files_free(&files);
     return trace;
 }
 
 bool open_output_for(struct output_file *file, const char *path, const struct trace *trace, struct error *error) {
-    ARRAY(const char *) inputs = {0};
+    ARRAY(const char *) inputs = {};
     for (size_t i = 0; i < trace->files.count; i++)
         ARRAY_PUSH(inputs, trace->files.items[i].path);
     bool ok = output_file_open(file, path, inputs.items, inputs.count, error);
@@ -130,7 +130,7 @@ static int run(const struct invocation *invocation) {
         return usage_error(invocation, "name the trace to write, with -o");
     const char *input = invocation->operands[0];
     struct output_file file;
-    struct import_result result = {0};
+    struct import_result result = {};
     struct error error;
     bool ok = output_file_open(&file, output, invocation->operands, 1, &error) &&
               (!isatty(file.fd) || error_set(&error, "a trace is not for a terminal; name a file with -o")) &&
@@ -161,7 +161,7 @@ const struct command import_command = {
         (const struct example[]){
             {"A profile from PyTorch", "zoneline import model.pt.trace.json.gz -o model.zlt"},
             {"Another compression", "zstdcat trace.json.zst | zoneline import - -o trace.zlt"},
-            {0},
+            {},
         },
     .run = run,
 };

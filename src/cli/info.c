@@ -107,16 +107,16 @@ static void write_processes(struct report *report, const struct trace *trace) {
         {"name", "process", .type = COLUMN_TEXT},
         {"pid", "pid", .type = COLUMN_NUMBER},
         {"parent_pid", "parent", COLUMN_NUMBER, .if_used = true, .spare = 1},
-        {"host", NULL, .type = COLUMN_TEXT},
-        {NULL, "host", .if_used = true},
+        {"host", nullptr, .type = COLUMN_TEXT},
+        {nullptr, "host", .if_used = true},
         {"rank", "rank", COLUMN_NUMBER, .if_used = true},
-        {"file", NULL, .type = COLUMN_NUMBER},
-        {"start_ns", NULL, .type = COLUMN_TIME},
+        {"file", nullptr, .type = COLUMN_NUMBER},
+        {"start_ns", nullptr, .type = COLUMN_TIME},
         {"duration_ns", "duration", .type = COLUMN_DURATION},
-        {"sample_rate", NULL, .type = COLUMN_NUMBER},
+        {"sample_rate", nullptr, .type = COLUMN_NUMBER},
         {.key = "ending"},
-        {"exit_status", NULL, .type = COLUMN_NUMBER},
-        {"signal", NULL, .type = COLUMN_NUMBER},
+        {"exit_status", nullptr, .type = COLUMN_NUMBER},
+        {"signal", nullptr, .type = COLUMN_NUMBER},
         {.title = "ended"},
         {"command", "command", .if_used = true},
     };
@@ -193,9 +193,9 @@ static void write_threads(struct report *report, const struct survey *survey) {
         qsort_r(tracks, count, sizeof *tracks, compare_busiest, survey->tracks);
     char title[96];
     snprintf(title, sizeof title, "%s threads, the busiest first", format_count(count).text);
-    report_section(
-        report,
-        &(struct section){.key = "threads", .title = many ? title : NULL, COLUMNS(columns), .table_rows = TABLE_ROWS});
+    report_section(report,
+                   &(struct section){
+                       .key = "threads", .title = many ? title : nullptr, COLUMNS(columns), .table_rows = TABLE_ROWS});
     for (size_t i = 0; i < count; i++) {
         const struct trace_track *track = &trace->tracks.items[tracks[i]];
         const struct track_tally *tally = &survey->tracks[tracks[i]];
@@ -226,7 +226,7 @@ static void write_unfinished(struct report *report, const struct survey *survey)
         {.title = "kind", .if_used = true},
         {"task", "task", COLUMN_ID, .if_used = true},
         {"task_name", "task name", .if_used = true},
-        {"depth", NULL, .type = COLUMN_NUMBER},
+        {"depth", nullptr, .type = COLUMN_NUMBER},
         {"start_ns", "since", COLUMN_TIME, .spare = 1},
     };
     const struct trace *trace = survey->trace;
@@ -251,8 +251,7 @@ static void write_unfinished(struct report *report, const struct survey *survey)
     }
 }
 
-int info_write(struct report *report, struct inputs *inputs, void *context) {
-    (void)context;
+int info_write(struct report *report, struct inputs *inputs, void *) {
     struct audit audit;
     audit_init(&audit, inputs->trace);
     bool needs_events =
@@ -275,8 +274,8 @@ int info_write(struct report *report, struct inputs *inputs, void *context) {
 
 static int run(const struct invocation *invocation) {
     static const char *const sections[] = {"threads", "files",      "clocks",   "processes",
-                                           "facts",   "unfinished", "mistakes", NULL};
-    return run_report(invocation, &request, sections, info_write, NULL);
+                                           "facts",   "unfinished", "mistakes", nullptr};
+    return run_report(invocation, &request, sections, info_write, nullptr);
 }
 
 const struct command info_command = {
@@ -290,7 +289,7 @@ const struct command info_command = {
         (const struct example[]){
             {"How a program ended, and what each thread was doing", "zoneline info crash.zlt"},
             {"Its processes, for a spreadsheet", "zoneline info run.zlt --format csv --section processes"},
-            {0},
+            {},
         },
     .run = run,
 };

@@ -44,7 +44,7 @@ bool add_pattern(struct filter *filter, enum filter_field field, const char *pat
 }
 
 bool inputs_open(struct inputs *inputs, const struct invocation *invocation) {
-    *inputs = (struct inputs){0};
+    *inputs = (struct inputs){};
     struct error error;
     struct time_window window;
     if (!invocation->operand_count || !parse_window(&window, &error)) {
@@ -73,8 +73,7 @@ void inputs_close(struct inputs *inputs) {
         trace_close(inputs->trace);
 }
 
-static void show_progress(void *context, uint64_t done, uint64_t total) {
-    (void)context;
+static void show_progress(void *, uint64_t done, uint64_t total) {
     progress_show(done, total);
 }
 

@@ -17,7 +17,7 @@ static int viewer = -1;
 static pid_t recorder;
 static bool shown;
 
-static _Noreturn void be_the_viewer(int socket) {
+[[noreturn]] static void be_the_viewer(int socket) {
     os_drop_descriptors();
     char path[PATH_MAX + 1] = "";
     if (read(socket, path, PATH_MAX) > 0)

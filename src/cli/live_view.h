@@ -2,8 +2,6 @@
 #ifndef ZONELINE_CLI_LIVE_VIEW_H
 #define ZONELINE_CLI_LIVE_VIEW_H
 
-#include <stdbool.h>
-
 /* Call it before the recorder starts threads or children. Returns false after a complaint. */
 bool live_view_prepare(void);
 /* These two do nothing unless it was prepared. */

@@ -169,8 +169,7 @@ static void write_open(struct report *report, struct locks *locks) {
     }
 }
 
-static int write_report(struct report *report, struct inputs *inputs, void *context) {
-    (void)context;
+static int write_report(struct report *report, struct inputs *inputs, void *) {
     struct survey survey;
     struct locks locks;
     survey_init(&survey, inputs->trace);
@@ -192,8 +191,8 @@ static int write_report(struct report *report, struct inputs *inputs, void *cont
 }
 
 static int run(const struct invocation *invocation) {
-    static const char *const sections[] = {"locks", "zones", "unfinished", "mistakes", NULL};
-    return run_report(invocation, &request, sections, write_report, NULL);
+    static const char *const sections[] = {"locks", "zones", "unfinished", "mistakes", nullptr};
+    return run_report(invocation, &request, sections, write_report, nullptr);
 }
 
 const struct command locks_command = {
@@ -210,7 +209,7 @@ const struct command locks_command = {
         (const struct example[]){
             {"The locks with the longest waits, and the zones to blame", "zoneline locks run.zlt"},
             {"Who holds what in a deadlock", "zoneline locks hung.zlt --section unfinished"},
-            {0},
+            {},
         },
     .run = run,
 };

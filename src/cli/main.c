@@ -16,7 +16,7 @@ static const struct command *const commands[] = {
 #define COMMAND(name) &name##_command,
 #include "cli/commands.def"
     &help_command,
-    NULL,
+    nullptr,
 };
 
 static void print_overview(FILE *out) {
@@ -49,7 +49,7 @@ static const struct command *find_command(const char *name) {
         complain("'%s' is not a command; did you mean '%s'?", name, suggestion.best);
     else
         complain("'%s' is not a command; 'zoneline help' lists them", name);
-    return NULL;
+    return nullptr;
 }
 
 static int as_man_page, as_words;
@@ -81,11 +81,12 @@ static const struct command help_command = {
     .usage = "[OPTION...] [COMMAND]",
     .options =
         (const struct poptOption[]){
-            {"man", '\0', POPT_ARG_NONE, &as_man_page, 0, "as a man page", NULL},
-            {"words", '\0', POPT_ARG_NONE, &as_words, 0, "only the commands or options, for a shell to complete", NULL},
+            {"man", '\0', POPT_ARG_NONE, &as_man_page, 0, "as a man page", nullptr},
+            {"words", '\0', POPT_ARG_NONE, &as_words, 0, "only the commands or options, for a shell to complete",
+             nullptr},
             POPT_TABLEEND,
         },
-    .examples = (const struct example[]){{"The options of stats", "zoneline help stats"}, {0}},
+    .examples = (const struct example[]){{"The options of stats", "zoneline help stats"}, {}},
     .run = run_help,
 };
 

@@ -7,7 +7,7 @@ static void print_text(const char *text) {
     for (const char *at = text; *at; at++) {
         if (at == text || at[-1] == '\n')
             fputs("\\&", stdout);
-        const char *escape = *at == '\\' ? "\\e" : *at == '-' ? "\\-" : *at == '\'' ? "\\(aq" : NULL;
+        const char *escape = *at == '\\' ? "\\e" : *at == '-' ? "\\-" : *at == '\'' ? "\\(aq" : nullptr;
         if (escape)
             fputs(escape, stdout);
         else
@@ -39,8 +39,7 @@ void print_overview_page(const struct command *const *commands) {
          ".SH SEE ALSO\nThe manual, in share/doc/zoneline under the same prefix.");
 }
 
-static void print_option(void *context, const struct poptOption *option) {
-    (void)context;
+static void print_option(void *, const struct poptOption *option) {
     if (!option->longName) {
         puts(".SS");
         print_text(option->descrip);
@@ -62,7 +61,7 @@ void print_command_page(const struct command *command) {
     }
     if (command->options)
         puts(".SH OPTIONS");
-    options_visit(command->options, print_option, NULL);
+    options_visit(command->options, print_option, nullptr);
     if (command->examples)
         puts(".SH EXAMPLES");
     for (const struct example *example = command->examples; example && example->line; example++) {
@@ -80,13 +79,12 @@ void print_command_words(const struct command *const *commands) {
             printf("%s\t%s\n", (*commands)->name, (*commands)->summary);
 }
 
-static void print_option_word(void *context, const struct poptOption *option) {
-    (void)context;
+static void print_option_word(void *, const struct poptOption *option) {
     if (option->longName)
         printf("--%s\t%s\n", option->longName, option->descrip);
 }
 
 void print_option_words(const struct command *command) {
     puts("--help\tshow this help");
-    options_visit(command->options, print_option_word, NULL);
+    options_visit(command->options, print_option_word, nullptr);
 }

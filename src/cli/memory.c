@@ -47,7 +47,7 @@ static void write_pools(struct report *report, const struct allocations *allocat
         {"allocated_bytes", "in all", COLUMN_SIZE, .spare = 1},
         {"unfreed", "never freed", .type = COLUMN_COUNT},
         {"unfreed_bytes", "of size", .type = COLUMN_SIZE},
-        {"unsure", NULL, .type = COLUMN_COUNT},
+        {"unsure", nullptr, .type = COLUMN_COUNT},
         {"unknown_frees", "unknown frees", COLUMN_COUNT, .if_used = true, .spare = 3},
     };
     const struct filter *filter = allocations->misuse.filter;
@@ -106,12 +106,12 @@ static void write_zones(struct report *report, const struct allocations *allocat
         {"allocations", "allocations", .type = COLUMN_COUNT},
         {"allocated_bytes", "in all", .type = COLUMN_SIZE},
         {"largest_bytes", "largest", COLUMN_SIZE, .spare = 1},
-        {"unfreed", NULL, .type = COLUMN_COUNT},
-        {"unfreed_bytes", NULL, .type = COLUMN_SIZE},
+        {"unfreed", nullptr, .type = COLUMN_COUNT},
+        {"unfreed_bytes", nullptr, .type = COLUMN_SIZE},
     };
     const struct trace *trace = allocations->misuse.filter->trace;
     struct allocation_group *zones = memory_zeroed(allocations->groups.count, sizeof *zones);
-    struct map numbers = {0};
+    struct map numbers = {};
     for (size_t i = 0; i < allocations->groups.count; i++) {
         const struct allocation_group *group = &allocations->groups.items[i];
         uint32_t name = trace->site_names.items[group->zone], number = map_get(&numbers, group->pool, name);
@@ -171,8 +171,7 @@ static void write_unfreed(struct report *report, struct allocations *allocations
     }
 }
 
-static int write_report(struct report *report, struct inputs *inputs, void *context) {
-    (void)context;
+static int write_report(struct report *report, struct inputs *inputs, void *) {
     struct survey survey;
     struct allocations allocations;
     survey_init(&survey, inputs->trace);
@@ -194,8 +193,8 @@ static int write_report(struct report *report, struct inputs *inputs, void *cont
 }
 
 static int run(const struct invocation *invocation) {
-    static const char *const sections[] = {"pools", "zones", "unfreed", "mistakes", NULL};
-    return run_report(invocation, &request, sections, write_report, NULL);
+    static const char *const sections[] = {"pools", "zones", "unfreed", "mistakes", nullptr};
+    return run_report(invocation, &request, sections, write_report, nullptr);
 }
 
 const struct command memory_command = {
@@ -212,7 +211,7 @@ const struct command memory_command = {
         (const struct example[]){
             {"Peaks, and who allocated", "zoneline memory run.zlt"},
             {"What leaked after start-up", "zoneline memory run.zlt --from 2s --section unfreed"},
-            {0},
+            {},
         },
     .run = run,
 };

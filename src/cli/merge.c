@@ -10,13 +10,12 @@
 static struct report_request request;
 static const char *output;
 
-static int merge(struct report *report, struct inputs *inputs, void *context) {
-    (void)context;
+static int merge(struct report *report, struct inputs *inputs, void *) {
     struct output_file file;
     struct error error;
     bool ok = open_output_for(&file, output, inputs->trace, &error) &&
               (!isatty(file.fd) || error_set(&error, "a trace is not for a terminal; name a file with -o")) &&
-              trace_write_merged(inputs->trace, file.fd, progress_begin("Merging") ? progress_show : NULL, &error) &&
+              trace_write_merged(inputs->trace, file.fd, progress_begin("Merging") ? progress_show : nullptr, &error) &&
               output_file_commit(&file, &error);
     progress_end();
     output_file_discard(&file);
@@ -30,10 +29,10 @@ static int merge(struct report *report, struct inputs *inputs, void *context) {
 }
 
 static int run(const struct invocation *invocation) {
-    static const char *const sections[] = {"clocks", NULL};
+    static const char *const sections[] = {"clocks", nullptr};
     if (!output || strcmp(output, "-") == 0)
         return usage_error(invocation, "name the file to write, with -o");
-    return run_report(invocation, &request, sections, merge, NULL);
+    return run_report(invocation, &request, sections, merge, nullptr);
 }
 
 const struct command merge_command = {
@@ -54,7 +53,7 @@ const struct command merge_command = {
         (const struct example[]){
             {"The ranks of an MPI job", "zoneline merge run/ -o run.zlt"},
             {"Two services", "zoneline merge client.zlt server.zlt -o both.zlt"},
-            {0},
+            {},
         },
     .run = run,
 };

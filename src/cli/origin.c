@@ -67,5 +67,5 @@ struct cell *source_cells(struct cell *cells, const struct trace *trace, uint32_
 
 void hide_columns(struct column *columns, size_t count) {
     for (size_t i = 0; i < count; i++)
-        columns[i].key = columns[i].title = NULL;
+        columns[i].key = columns[i].title = nullptr;
 }

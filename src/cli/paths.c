@@ -48,7 +48,7 @@ bool paths_add(path_list *list, const char *const *operands, size_t count, struc
 
 bool paths_in_folder(path_list *list, const path_list *inputs, const char *folder, const char *suffix,
                      struct error *error) {
-    struct intern_table names = {0};
+    struct intern_table names = {};
     bool ok = true;
     for (size_t i = 0; ok && i < inputs->count; i++) {
         const char *name = basename(inputs->items[i]), *dot = strrchr(name, '.');

@@ -2,8 +2,6 @@
 #ifndef ZONELINE_CLI_PRELOAD_H
 #define ZONELINE_CLI_PRELOAD_H
 
-#include <stdbool.h>
-
 /* The path is absolute. Returns false after a complaint. */
 bool preload_add(const char *path);
 

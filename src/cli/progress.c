@@ -23,7 +23,7 @@ static double now(void) {
 }
 
 bool progress_begin(const char *label) {
-    bar.label = terminal_columns(STDERR_FILENO) >= 60 ? label : NULL;
+    bar.label = terminal_columns(STDERR_FILENO) >= 60 ? label : nullptr;
     bar.began = now();
     bar.next_draw = bar.began + QUIET_SECONDS;
     return bar.label;
@@ -44,6 +44,6 @@ void progress_show(uint64_t done, uint64_t total) {
 void progress_end(void) {
     if (bar.drawn > 0)
         fprintf(stderr, "\r%*s\r", bar.drawn, "");
-    bar.label = NULL;
+    bar.label = nullptr;
     bar.drawn = 0;
 }

@@ -2,7 +2,6 @@
 #ifndef ZONELINE_CLI_PROGRESS_H
 #define ZONELINE_CLI_PROGRESS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* `label` is a short literal. Returns false if no bar can appear. */

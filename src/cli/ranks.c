@@ -23,8 +23,7 @@ static bool take_survey(struct rank_survey *survey, const struct filter *filter,
     return !with_zones_of_path || walk_whole_trace(filter->trace, message_path_visitor(&survey->path));
 }
 
-static int write_report(struct report *report, struct inputs *inputs, void *context) {
-    (void)context;
+static int write_report(struct report *report, struct inputs *inputs, void *) {
     struct rank_survey survey = {.imbalance = {.filter = &inputs->filter}};
     receipts_init(&survey.receipts, inputs->trace, inputs->filter.window);
     bool whole = take_survey(&survey, &inputs->filter, report_wants(report, "path_zones"));
@@ -39,8 +38,8 @@ static int write_report(struct report *report, struct inputs *inputs, void *cont
 
 static int run(const struct invocation *invocation) {
     static const char *const sections[] = {"ranks",         "imbalance",  "matrix", "late_senders",
-                                           "critical_path", "path_zones", "path",   NULL};
-    return run_report(invocation, &request, sections, write_report, NULL);
+                                           "critical_path", "path_zones", "path",   nullptr};
+    return run_report(invocation, &request, sections, write_report, nullptr);
 }
 
 const struct command ranks_command = {
@@ -59,7 +58,7 @@ const struct command ranks_command = {
             {"An MPI job", "zoneline ranks run/"},
             {"Every pair of ranks, for a heat map", "zoneline ranks run/ --section matrix --format csv"},
             {"Without the start-up", "zoneline ranks run/ --from 5s"},
-            {0},
+            {},
         },
     .run = run,
 };

@@ -62,7 +62,7 @@ static void write_ranks(struct report *report, const struct trace *trace, const 
         {"sent", "sent", COLUMN_COUNT, .spare = 3},
         {"sent_bytes", "bytes", COLUMN_SIZE, .spare = 3},
         {"received", "received", COLUMN_COUNT, .spare = 4},
-        {"received_bytes", NULL, .type = COLUMN_SIZE},
+        {"received_bytes", nullptr, .type = COLUMN_SIZE},
         {"unreceived", "never arrived", COLUMN_COUNT, .if_used = true},
         {"waited_ns", "waited", .type = COLUMN_DURATION},
         {"kept_waiting_ns", "kept waiting", .type = COLUMN_DURATION},

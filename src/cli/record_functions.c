@@ -14,7 +14,7 @@ static const char **chosen, **skipped, *least_duration;
 
 const struct poptOption function_options[] = {
     {"functions", '\0', POPT_ARG_NONE, &wanted, 0, "also record each call in code built with -finstrument-functions",
-     NULL},
+     nullptr},
     {"only-function", '\0', POPT_ARG_ARGV, &chosen, 0, "keep only functions of this name; may be repeated", "PATTERN"},
     {"skip-function", '\0', POPT_ARG_ARGV, &skipped, 0, "leave out functions of this name; may be repeated", "PATTERN"},
     {"least-duration", '\0', POPT_ARG_STRING, &least_duration, 0, "leave out calls that are shorter", "TIME"},
@@ -43,7 +43,7 @@ int record_functions(const struct invocation *invocation, struct writer_settings
     struct error error;
     if (least_duration && !parse_duration(least_duration, &least, &error))
         return usage_error(invocation, "--least-duration: %s", error.message);
-    const struct symbols *symbols = collector_inject(COLLECTOR_FUNCTIONS) ? load_symbols() : NULL;
+    const struct symbols *symbols = collector_inject(COLLECTOR_FUNCTIONS) ? load_symbols() : nullptr;
     if (!symbols)
         return RECORDER_FAILED;
     struct functions functions;

@@ -42,7 +42,7 @@ static struct writer *open_writer(const struct writer_settings *settings, const 
 }
 
 static void free_writer(struct writer *writer) {
-    running_writer = NULL;
+    running_writer = nullptr;
     writer_free(writer);
 }
 
@@ -84,7 +84,7 @@ static void report(const struct writer *writer, bool named_by_user, const char *
 }
 
 char *recorder_command_line(const char *const *words) {
-    char *line = NULL;
+    char *line = nullptr;
     size_t size;
     FILE *stream = open_memstream(&line, &size);
     for (size_t i = 0; words[i]; i++)
@@ -188,10 +188,10 @@ int recorder_launch(const struct writer_settings *settings, const char *output, 
     struct writer *writer = open_writer(settings, output, slash ? slash + 1 : command[0], child.pid, line);
     int status = RECORDER_FAILED;
     if (writer) {
-        status = see_command_through(writer, &child, command[0], output != NULL);
+        status = see_command_through(writer, &child, command[0], output != nullptr);
         free_writer(writer);
     } else {
-        os_child_release(&child, NULL);
+        os_child_release(&child, nullptr);
     }
     free(line);
     return status;
@@ -224,7 +224,7 @@ int recorder_attach(const struct writer_settings *settings, const char *output, 
     writer_finish(writer);
     bool failed = false;
     if (report_failure(writer, &failed))
-        report(writer, output != NULL, "the process ran no annotation in that time");
+        report(writer, output != nullptr, "the process ran no annotation in that time");
     free_writer(writer);
     return failed ? RECORDER_FAILED : 0;
 }

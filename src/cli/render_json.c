@@ -32,7 +32,7 @@ static void print(void *context, const char *text, size_t size) {
     struct json_output *output = context;
     if (output->line_break && !(size == 1 && *text == ',')) {
         fputs(output->line_break, stdout);
-        output->line_break = NULL;
+        output->line_break = nullptr;
     }
     if (output->on_terminal || (output->in_script && memchr(text, '<', size)))
         print_escaped(output, text, text + size);
@@ -87,7 +87,7 @@ static void write_member(yajl_gen generator, const char *key, enum column_type t
 static void begin(void *state, const struct health *health) {
     struct json_output *output = state;
     output->on_terminal = isatty(STDOUT_FILENO);
-    output->generator = yajl_gen_alloc(NULL);
+    output->generator = yajl_gen_alloc(nullptr);
     yajl_gen_config(output->generator, yajl_gen_print_callback, print, output);
     yajl_gen_map_open(output->generator);
     const struct field header[] = {
@@ -152,10 +152,16 @@ static void release(void *state) {
         yajl_gen_free(output->generator);
 }
 
-#define JSON_RENDERER(beginning)                                                                                      \
-    {                                                                                                                 \
-        .name = "json", .state_size = sizeof(struct json_output), .begin = (beginning), .open_section = open_section, \
-        .row = write_row, .close_section = close_section, .finish = finish, .release = release,                       \
+#define JSON_RENDERER(beginning)                  \
+    {                                             \
+        .name = "json",                           \
+        .state_size = sizeof(struct json_output), \
+        .begin = (beginning),                     \
+        .open_section = open_section,             \
+        .row = write_row,                         \
+        .close_section = close_section,           \
+        .finish = finish,                         \
+        .release = release,                       \
     }
 
 const struct renderer json_renderer = JSON_RENDERER(begin), script_json_renderer = JSON_RENDERER(begin_in_script);

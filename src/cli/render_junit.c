@@ -15,8 +15,8 @@ struct junit {
 static const struct cell *find_cell(const struct section *section, const struct cell *cells, const char *key) {
     for (size_t i = 0; i < section->column_count; i++)
         if (section->columns[i].key && strcmp(section->columns[i].key, key) == 0)
-            return cell_used(cells[i]) ? &cells[i] : NULL;
-    return NULL;
+            return cell_used(cells[i]) ? &cells[i] : nullptr;
+    return nullptr;
 }
 
 /* XML cannot hold U+FFFE, U+FFFF or most control characters, even as references. */
@@ -28,7 +28,7 @@ static void write_cell(FILE *out, const char *before, const struct cell *cell, c
     for (char *at = text; *at; at++) {
         if (strncmp(at, "\xef\xbf\xbe", 3) == 0 || strncmp(at, "\xef\xbf\xbf", 3) == 0)
             at[2] = '\xbd';
-        const char *entity = *at == '<' ? "lt" : *at == '>' ? "gt" : *at == '&' ? "amp" : *at == '"' ? "quot" : NULL;
+        const char *entity = *at == '<' ? "lt" : *at == '>' ? "gt" : *at == '&' ? "amp" : *at == '"' ? "quot" : nullptr;
         if (entity)
             fprintf(out, "&%s;", entity);
         else
@@ -38,8 +38,7 @@ static void write_cell(FILE *out, const char *before, const struct cell *cell, c
     free(text);
 }
 
-static void begin(void *state, const struct health *health) {
-    (void)state, (void)health;
+static void begin(void *, const struct health *) {
     puts("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"zoneline\">");
 }
 
@@ -74,7 +73,7 @@ static void release(void *state) {
     if (junit->cases)
         fclose(junit->cases);
     free(junit->text);
-    *junit = (struct junit){0};
+    *junit = (struct junit){};
 }
 
 static void close_section(void *state, const struct section *section) {
@@ -85,8 +84,7 @@ static void close_section(void *state, const struct section *section) {
     release(junit);
 }
 
-static void finish(void *state) {
-    (void)state;
+static void finish(void *) {
     puts("</testsuites>");
 }
 

@@ -44,13 +44,12 @@ static void add_row(void *state, const struct section *section, const struct cel
     struct markdown *markdown = state;
     for (size_t i = 0; i < section->column_count; i++) {
         const struct column *column = &section->columns[i];
-        ARRAY_PUSH(markdown->held, column->title ? cell_shown(column->type, cells[i]) : NULL);
+        ARRAY_PUSH(markdown->held, column->title ? cell_shown(column->type, cells[i]) : nullptr);
         markdown->shown.items[i] |= column->title && cell_used(cells[i]);
     }
 }
 
-static void print_note(void *state, const char *text) {
-    (void)state;
+static void print_note(void *, const char *text) {
     print_text(text);
     fputs("\n\n", stdout);
 }
@@ -58,7 +57,7 @@ static void print_note(void *state, const char *text) {
 static void print_heading(const struct markdown *markdown, const struct section *section) {
     if (section->title) {
         fputs("### ", stdout);
-        print_note(NULL, section->title);
+        print_note(nullptr, section->title);
     }
     for (size_t i = 0; i < section->column_count; i++)
         if (markdown->shown.items[i])
@@ -78,7 +77,7 @@ static void release_held(struct markdown *markdown) {
 static void close_section(void *state, const struct section *section) {
     struct markdown *markdown = state;
     if (!markdown->held.count && section->if_empty)
-        print_note(NULL, section->if_empty);
+        print_note(nullptr, section->if_empty);
     if (markdown->held.count && memchr(markdown->shown.items, true, section->column_count)) {
         print_heading(markdown, section);
         for (size_t i = 0; i < markdown->held.count; i++) {

@@ -35,8 +35,7 @@ static bool is_text(const struct column *column) {
     return column->type == COLUMN_TEXT || column->type == COLUMN_VALUE || column->type == COLUMN_BAR;
 }
 
-static void begin(void *state, const struct health *health) {
-    (void)health;
+static void begin(void *state, const struct health *) {
     struct table *table = state;
     const char *terminal = getenv("TERM"), *no_color = getenv("NO_COLOR");
     table->screen = terminal_columns(STDOUT_FILENO);
@@ -114,7 +113,7 @@ static size_t total_width(const struct table *table, const struct section *secti
 }
 
 static bool drop_spare_column(struct table *table, const struct section *section) {
-    struct lane *sparest = NULL;
+    struct lane *sparest = nullptr;
     for (size_t i = 0, highest = 1; i < section->column_count; i++) {
         if (table->lanes.items[i].shown && section->columns[i].spare >= highest) {
             highest = section->columns[i].spare;
@@ -188,7 +187,7 @@ static void print_card(struct table *table, const struct section *section, const
     for (size_t i = 0; i < section->column_count; i++)
         if (table->lanes.items[i].width > title_width)
             title_width = table->lanes.items[i].width;
-    begin_paragraph(table, table->rows == 1 ? section->title : NULL);
+    begin_paragraph(table, table->rows == 1 ? section->title : nullptr);
     for (size_t i = 0; i < section->column_count; i++) {
         const struct column *column = &section->columns[i];
         if (!column->title || (column->if_used && !cell_used(cells[i])))
@@ -209,7 +208,7 @@ static void add_row(void *state, const struct section *section, const struct cel
         return;
     }
     for (size_t i = 0; i < section->column_count; i++) {
-        char *text = section->columns[i].title ? cell_shown(section->columns[i].type, cells[i]) : NULL;
+        char *text = section->columns[i].title ? cell_shown(section->columns[i].type, cells[i]) : nullptr;
         ARRAY_PUSH(table->held, text);
         if (!text || table->streaming)
             continue;
@@ -230,7 +229,7 @@ static void add_row(void *state, const struct section *section, const struct cel
 static void add_note(void *state, const char *text) {
     struct table *table = state;
     if (!table->after_note)
-        begin_paragraph(table, NULL);
+        begin_paragraph(table, nullptr);
     table->after_note = true;
     puts(text);
 }

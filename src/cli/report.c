@@ -22,30 +22,30 @@ struct report {
 };
 
 const struct renderer *const verdict_renderers[] = {&table_renderer, &json_renderer, &markdown_renderer,
-                                                    &junit_renderer, &csv_renderer,  NULL};
+                                                    &junit_renderer, &csv_renderer,  nullptr};
 
 static const struct renderer *choose_renderer(const struct report_request *request, struct error *error) {
-    static const struct renderer *const standard[] = {&table_renderer, &csv_renderer, &json_renderer, NULL};
+    static const struct renderer *const standard[] = {&table_renderer, &csv_renderer, &json_renderer, nullptr};
     const struct renderer *const *renderers = request->renderers ? request->renderers : standard;
-    ARRAY(const char *) names = {0};
+    ARRAY(const char *) names = {};
     for (size_t i = 0; renderers[i]; i++)
         ARRAY_PUSH(names, renderers[i]->name);
-    ARRAY_PUSH(names, NULL);
+    ARRAY_PUSH(names, nullptr);
     size_t chosen = 0;
     bool known = choose("--format", request->format, names.items, &chosen, error);
     free(names.items);
-    return known ? renderers[chosen] : NULL;
+    return known ? renderers[chosen] : nullptr;
 }
 
 struct report *report_create(const struct report_request *request, const char *const *sections, struct error *error) {
     const struct renderer *renderer = choose_renderer(request, error);
     size_t section = 0;
     if (!renderer || !choose("--section", request->section, sections, &section, error))
-        return NULL;
+        return nullptr;
     struct report *report = memory_zeroed(1, sizeof *report);
     report->renderer = renderer;
     report->state = memory_zeroed(1, renderer->state_size + 1);
-    report->only_section = request->section || renderer->one_section ? sections[section] : NULL;
+    report->only_section = request->section || renderer->one_section ? sections[section] : nullptr;
     return report;
 }
 
@@ -78,7 +78,7 @@ void report_begin(struct report *report, const struct health *health) {
 }
 
 void report_begin_trace(struct report *report, const struct trace *trace) {
-    struct health health = {0};
+    struct health health = {};
     health_add(&health, trace);
     report_begin(report, &health);
 }
@@ -114,7 +114,7 @@ void report_section(struct report *report, const struct section *section) {
     for (size_t i = 0; i < section->column_count; i++)
         ARRAY_PUSH(report->columns, section->columns[i]);
     free(report->title);
-    report->title = section->title ? terminal_clean(section->title, strlen(section->title)) : NULL;
+    report->title = section->title ? terminal_clean(section->title, strlen(section->title)) : nullptr;
     report->section = *section;
     report->section.title = report->title;
     report->section.columns = report->columns.items;

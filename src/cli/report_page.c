@@ -30,9 +30,9 @@ static void write_modules(struct report *report) {
 static bool write_data(struct inputs *inputs) {
     static report_writer *const parts[] = {info_write, stats_summary_with_histograms, stats_tree};
     struct stats_settings settings = {.sort = MEASURE_TOTAL, .top = UINT64_MAX, .depth = UINT64_MAX};
-    struct report_request request = {.renderers = (const struct renderer *[]){&script_json_renderer, NULL}};
+    struct report_request request = {.renderers = (const struct renderer *[]){&script_json_renderer, nullptr}};
     struct error error;
-    struct report *report = report_create(&request, (const char *[]){NULL}, &error);
+    struct report *report = report_create(&request, (const char *[]){nullptr}, &error);
     bool whole = true;
     for (size_t i = 0; whole && i < sizeof parts / sizeof *parts; i++)
         whole = parts[i](report, inputs, &settings) == STATUS_OK;
@@ -91,7 +91,7 @@ const struct command report_command = {
         (const struct example[]){
             {"As an artifact of a CI job", "zoneline report run.zlt -o report.html"},
             {"Without the first two seconds", "zoneline report run.zlt --from 2s -o report.html"},
-            {0},
+            {},
         },
     .run = run,
 };

@@ -36,7 +36,7 @@ const struct command snapshot_command = {
     .examples =
         (const struct example[]){
             {"Save the last moments of a server, and read them", "zoneline stats \"$(zoneline snapshot server.zlt)\""},
-            {NULL, NULL},
+            {nullptr, nullptr},
         },
     .run = run,
 };

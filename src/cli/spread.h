@@ -8,10 +8,10 @@
 /* Both prefixes are literals, and may be empty. */
 /* clang-format off */
 #define SPREAD_COLUMNS(key, title)                                \
-    {key "min_ns", NULL, .type = COLUMN_DURATION},                \
-    {key "mean_ns", NULL, .type = COLUMN_DURATION},               \
+    {key "min_ns", nullptr, .type = COLUMN_DURATION},                \
+    {key "mean_ns", nullptr, .type = COLUMN_DURATION},               \
     {key "p50_ns", title "p50", COLUMN_DURATION, .spare = 4},     \
-    {key "p90_ns", NULL, .type = COLUMN_DURATION},                \
+    {key "p90_ns", nullptr, .type = COLUMN_DURATION},                \
     {key "p99_ns", title "p99", COLUMN_DURATION, .spare = 3},     \
     {key "max_ns", title "max", COLUMN_DURATION, .spare = 1}
 /* clang-format on */

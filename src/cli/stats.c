@@ -10,11 +10,11 @@ static char *sort, *top, *depth, *histogram;
 static int tree, list, messages;
 
 static const struct poptOption view_options[] = {
-    {"tree", '\0', POPT_ARG_NONE, &tree, 0, "zones by call path; --name chooses the roots", NULL},
+    {"tree", '\0', POPT_ARG_NONE, &tree, 0, "zones by call path; --name chooses the roots", nullptr},
     {"depth", '\0', POPT_ARG_STRING, &depth, 0, "only this many levels of the tree", "N"},
     {"histogram", '\0', POPT_ARG_STRING, &histogram, 0, "how one zone's durations are spread", "NAME"},
-    {"list", '\0', POPT_ARG_NONE, &list, 0, "each single zone, with its text, value and arguments", NULL},
-    {"messages", '\0', POPT_ARG_NONE, &messages, 0, "the log, in time order", NULL},
+    {"list", '\0', POPT_ARG_NONE, &list, 0, "each single zone, with its text, value and arguments", nullptr},
+    {"messages", '\0', POPT_ARG_NONE, &messages, 0, "the log, in time order", nullptr},
     POPT_TABLEEND,
 };
 
@@ -57,7 +57,7 @@ static const struct view *choose_view(struct error *error) {
     for (size_t i = 1; i < sizeof views / sizeof *views; i++) {
         if (asked[i] && view != views) {
             error_set(error, "%s and %s cannot be combined", view->option, views[i].option);
-            return NULL;
+            return nullptr;
         }
         view = asked[i] ? &views[i] : view;
     }
@@ -65,17 +65,17 @@ static const struct view *choose_view(struct error *error) {
                             : kinds && !(view->takes & TAKES_KIND)  ? "--kind"
                             : sort && !(view->takes & TAKES_SORT)   ? "--sort"
                             : depth && !(view->takes & TAKES_DEPTH) ? "--depth"
-                                                                    : NULL;
+                                                                    : nullptr;
     if (misplaced)
         error_set(error, "%s does not apply to %s", misplaced, view->option);
-    return misplaced ? NULL : view;
+    return misplaced ? nullptr : view;
 }
 
 static bool parse_settings(struct stats_settings *settings, struct error *error) {
     enum { BY_THREAD = 1, BY_PROCESS = 2, BY_RANK = 4, BY_HOST = 8, BY_SOURCE = 16 };
-    static const char *const grouping_words[] = {"thread", "process", "rank", "host", "source", NULL};
-    static const char *const row_sorts[] = {MEASURE_NAMES, "name", NULL};
-    static const char *const list_sorts[] = {"duration", "self", "start", NULL};
+    static const char *const grouping_words[] = {"thread", "process", "rank", "host", "source", nullptr};
+    static const char *const row_sorts[] = {MEASURE_NAMES, "name", nullptr};
+    static const char *const list_sorts[] = {"duration", "self", "start", nullptr};
     *settings = (struct stats_settings){.sort = MEASURE_TOTAL, .histogram = histogram};
     if (list)
         settings->sort = top ? SORT_DURATION : UNSORTED;
@@ -103,10 +103,10 @@ static int run(const struct invocation *invocation) {
     tracy_renderer.name = "tracy-csv";
     struct report_request with_tracy = request;
     with_tracy.renderers =
-        (const struct renderer *[]){&table_renderer, &csv_renderer, &json_renderer, &tracy_renderer, NULL};
+        (const struct renderer *[]){&table_renderer, &csv_renderer, &json_renderer, &tracy_renderer, nullptr};
     /* CSV holds the first section, which should be the one that has rows. */
-    static const char *const marks_first[] = {"marks", "zones", "plots", NULL};
-    static const char *const plots_first[] = {"plots", "zones", "marks", NULL};
+    static const char *const marks_first[] = {"marks", "zones", "plots", nullptr};
+    static const char *const plots_first[] = {"plots", "zones", "marks", nullptr};
     const char *const *sections = view->sections;
     if (view == views && settings.grouping.kinds == 1U << ROW_MARK)
         sections = marks_first;
@@ -132,7 +132,7 @@ const struct command stats_command = {
              "zoneline stats run.zlt --thread 'worker*' --from 2s --by thread"},
             {"The five slowest requests, with their text", "zoneline stats run.zlt --list --name request --top 5"},
             {"For a script", "zoneline stats run.zlt --format json"},
-            {0},
+            {},
         },
     .run = run,
 };

@@ -32,7 +32,7 @@ struct listing {
 static const struct column item_columns[] = {
     {"start_ns", "start", .type = COLUMN_TIME},
     {"duration_ns", "duration", .type = COLUMN_DURATION},
-    {"active_ns", NULL, .type = COLUMN_DURATION},
+    {"active_ns", nullptr, .type = COLUMN_DURATION},
     {"self_ns", "self", COLUMN_DURATION, .spare = 1},
     NAME_COLUMNS,
     THREAD_COLUMNS,
@@ -40,11 +40,11 @@ static const struct column item_columns[] = {
     {.key = "kind"},
     {.title = "kind", .if_used = true},
     {.key = "unfinished"},
-    {"depth", NULL, .type = COLUMN_NUMBER},
+    {"depth", nullptr, .type = COLUMN_NUMBER},
     {"task", "task", COLUMN_ID, .if_used = true, .spare = 2},
     {"color", "color", .if_used = true, .spare = 3},
-    {"value", NULL, .type = COLUMN_VALUE},
-    {"args", NULL, .type = COLUMN_VALUE},
+    {"value", nullptr, .type = COLUMN_VALUE},
+    {"args", nullptr, .type = COLUMN_VALUE},
     {.key = "text"},
     {.title = "data", .if_used = true},
 };

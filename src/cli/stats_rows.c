@@ -84,19 +84,19 @@ static const struct column span_columns[] = {
     {"total_ns", "total", .type = COLUMN_DURATION},
     {"active_ns", "active", COLUMN_DURATION, .spare = 2},
     {"self_ns", "self", .type = COLUMN_DURATION},
-    {NULL, "self %", COLUMN_FRACTION, .spare = 3},
-    {"min_ns", NULL, .type = COLUMN_DURATION},
-    {"max_ns", NULL, .type = COLUMN_DURATION},
+    {nullptr, "self %", COLUMN_FRACTION, .spare = 3},
+    {"min_ns", nullptr, .type = COLUMN_DURATION},
+    {"max_ns", nullptr, .type = COLUMN_DURATION},
     {"mean_ns", "mean", COLUMN_DURATION, .spare = 1},
     {"stddev_ns", "stddev", COLUMN_DURATION, .spare = 6},
-    {NULL, "min", COLUMN_DURATION, .spare = 5},
+    {nullptr, "min", COLUMN_DURATION, .spare = 5},
     {"p50_ns", "p50", COLUMN_DURATION, .spare = 4},
     {"p90_ns", "p90", COLUMN_DURATION, .spare = 7},
     {"p99_ns", "p99", COLUMN_DURATION, .spare = 2},
-    {NULL, "max", COLUMN_DURATION, .spare = 1},
-    {"id", NULL, .type = COLUMN_NUMBER},
-    {"parent", NULL, .type = COLUMN_NUMBER},
-    {"depth", NULL, .type = COLUMN_NUMBER},
+    {nullptr, "max", COLUMN_DURATION, .spare = 1},
+    {"id", nullptr, .type = COLUMN_NUMBER},
+    {"parent", nullptr, .type = COLUMN_NUMBER},
+    {"depth", nullptr, .type = COLUMN_NUMBER},
 };
 
 enum { SPAN_CELLS = sizeof span_columns / sizeof *span_columns, TREE_CELLS = 3 };
@@ -112,7 +112,7 @@ void span_table_open(const struct span_table *table, const char *key) {
         if (column->title && strcmp(column->title, sort_titles[table->settings->sort]) == 0)
             column->spare = 0;
         else if (column->title && strcmp(column->title, "active") == 0 && !table->active_differs)
-            column->title = NULL;
+            column->title = nullptr;
     }
     report_section(table->report, &(struct section){.key = key,
                                                     COLUMNS(columns),

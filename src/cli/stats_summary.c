@@ -51,7 +51,7 @@ static void write_spans(const struct summary *summary) {
     size_t count;
     struct ranked_row *rows = ranked_spans(summary, &count);
     for (size_t i = 0; i < count; i++)
-        span_table_row(&table, keys[rows[i].row], &totals[rows[i].row], (struct tree_position){0});
+        span_table_row(&table, keys[rows[i].row], &totals[rows[i].row], (struct tree_position){});
     free(rows);
 }
 
@@ -95,11 +95,11 @@ static void write_points(const struct summary *summary, enum row_kind kind) {
     if (kind == ROW_MARK)
         hide_columns(columns + POINT_CELLS - PLOT_CELLS, PLOT_CELLS);
     else
-        columns[KEY_CELLS + 1].title = columns[KEY_CELLS + 2].title = NULL;
+        columns[KEY_CELLS + 1].title = columns[KEY_CELLS + 2].title = nullptr;
     report_section(summary->report, &(struct section){.key = kind == ROW_MARK ? "marks" : "plots",
                                                       COLUMNS(columns),
                                                       .table_rows = screenful(summary->settings) / 2});
-    ARRAY(struct ranked_row) rows = {0};
+    ARRAY(struct ranked_row) rows = {};
     for (uint32_t row = 0; row < summary->statistics.points.count; row++) {
         struct row_key key = summary->statistics.point_rows.keys.items[row];
         if (key.kind != kind)
@@ -137,11 +137,11 @@ static void write_histogram(const struct summary *summary) {
         {"from_ns", "from", .type = COLUMN_DURATION},
         {"to_ns", "to", .type = COLUMN_DURATION},
         {"count", "count", .type = COLUMN_COUNT},
-        {NULL, "share", .type = COLUMN_FRACTION},
-        {NULL, "", .type = COLUMN_BAR},
+        {nullptr, "share", .type = COLUMN_FRACTION},
+        {nullptr, "", .type = COLUMN_BAR},
     };
     write_spans(summary);
-    struct distribution all = {0};
+    struct distribution all = {};
     for (size_t row = 0; row < summary->statistics.spans.count; row++)
         distribution_merge(&all, &summary->statistics.spans.items[row].wall);
     struct histogram_bin bins[HISTOGRAM_BINS];

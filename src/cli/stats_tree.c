@@ -43,7 +43,7 @@ static struct level level_of(const struct outline *outline, uint32_t group, uint
 static void write_tree(struct span_table *table, const struct call_tree *tree) {
     struct outline outline = make_outline(tree, table);
     span_table_open(table, "tree");
-    ARRAY(struct level) levels = {0};
+    ARRAY(struct level) levels = {};
     if (outline.rows.count)
         ARRAY_PUSH(levels, level_of(&outline, 0, NO_ROW, table->settings->top));
     for (uint32_t id = 0; levels.count;) {

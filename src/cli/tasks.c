@@ -15,7 +15,7 @@ static const struct poptOption options[] = {
     {"sort", 's', POPT_ARG_STRING, &sort, 0, "running (the default), suspended, runnable, staged, count or name",
      "KEY"},
     {"top", '\0', POPT_ARG_STRING, &top, 0, "only the first N names; with --list, the first N tasks", "N"},
-    {"list", '\0', POPT_ARG_NONE, &list, 0, "each single task, with its id", NULL},
+    {"list", '\0', POPT_ARG_NONE, &list, 0, "each single task, with its id", nullptr},
     {"id", '\0', POPT_ARG_STRING, &id, 0, "one task's whole life", "ID"},
     OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
     POPT_TABLEEND,
@@ -77,13 +77,13 @@ char *path_gaps_text(const struct critical_path *path) {
 }
 
 static bool parse_settings(struct tasks_settings *settings, bool dot, struct error *error) {
-    static const char *const name_sorts[] = {"running", "suspended", "runnable", "staged", "count", "name", NULL};
-    static const char *const list_sorts[] = {"running", "suspended", "runnable", "staged", NULL};
+    static const char *const name_sorts[] = {"running", "suspended", "runnable", "staged", "count", "name", nullptr};
+    static const char *const list_sorts[] = {"running", "suspended", "runnable", "staged", nullptr};
     *settings = (struct tasks_settings){.sort = list && !top ? TASKS_UNSORTED : BY_RUNNING, .top = UINT64_MAX};
-    const char *alone = dot ? "--format dot" : id ? "--id" : NULL;
-    const char *other = list ? "--list" : sort ? "--sort" : top ? "--top" : NULL;
+    const char *alone = dot ? "--format dot" : id ? "--id" : nullptr;
+    const char *other = list ? "--list" : sort ? "--sort" : top ? "--top" : nullptr;
     if (dot && !other)
-        other = id ? "--id" : request.section ? "--section" : NULL;
+        other = id ? "--id" : request.section ? "--section" : nullptr;
     if (alone && other)
         return error_set(error, "%s and %s cannot be combined", alone, other);
     if (id && !parse_count(id, &settings->id, error))
@@ -94,8 +94,9 @@ static bool parse_settings(struct tasks_settings *settings, bool dot, struct err
 
 static int run(const struct invocation *invocation) {
     static const char *const summary_sections[] = {"tasks",      "suspensions", "workers", "critical_path",
-                                                   "path_tasks", "path",        NULL};
-    static const char *const list_sections[] = {"tasks", NULL}, *const story_sections[] = {"events", "tasks", NULL};
+                                                   "path_tasks", "path",        nullptr};
+    static const char *const list_sections[] = {"tasks", nullptr}, *const story_sections[] = {"events", "tasks",
+                                                                                              nullptr};
     /* The graph has no rows: its view prints it, and the report adds only the warnings. */
     static const struct renderer dot_renderer = {.name = "dot"};
     bool dot = request.format && !strcasecmp(request.format, "dot");
@@ -105,7 +106,7 @@ static int run(const struct invocation *invocation) {
         return usage_error(invocation, "%s", error.message);
     struct report_request with_dot = request;
     with_dot.renderers =
-        (const struct renderer *[]){&table_renderer, &csv_renderer, &json_renderer, &dot_renderer, NULL};
+        (const struct renderer *[]){&table_renderer, &csv_renderer, &json_renderer, &dot_renderer, nullptr};
     if (id)
         return run_report(invocation, &with_dot, story_sections, tasks_story, &settings);
     if (list)
@@ -130,7 +131,7 @@ const struct command tasks_command = {
              "zoneline tasks run.zlt --list --sort runnable --top 5"},
             {"The life of one of them", "zoneline tasks run.zlt --id 1042"},
             {"The graph, drawn by Graphviz", "zoneline tasks run.zlt --format dot | dot -Tsvg > tasks.svg"},
-            {0},
+            {},
         },
     .run = run,
 };

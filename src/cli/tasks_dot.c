@@ -67,8 +67,7 @@ static void put_graph(const struct trace *trace, const struct task_graph *graph,
     puts("}");
 }
 
-int tasks_dot(struct report *report, struct inputs *inputs, void *context) {
-    (void)context;
+int tasks_dot(struct report *report, struct inputs *inputs, void *) {
     struct task_lives lives;
     struct critical_path path;
     struct task_graph graph;

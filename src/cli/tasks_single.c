@@ -11,7 +11,7 @@ static const struct column life_columns[] = {
     {"id", "id", .type = COLUMN_ID},
     PROCESS_COLUMNS,
     {"start_ns", "start", COLUMN_TIME, .spare = 4},
-    {"end_ns", NULL, .type = COLUMN_TIME},
+    {"end_ns", nullptr, .type = COLUMN_TIME},
     {.key = "finished"},
     {.title = "unfinished", .if_used = true},
     TASK_TIME_COLUMNS,

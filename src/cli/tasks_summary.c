@@ -119,7 +119,7 @@ static void write_workers(const struct summary *summary) {
         {"running_ns", "running", .type = COLUMN_DURATION},
         {"sleep_ns", "asleep", .type = COLUMN_DURATION},
         {"other_ns", "other", .type = COLUMN_DURATION},
-        {"elapsed_ns", NULL, .type = COLUMN_DURATION},
+        {"elapsed_ns", nullptr, .type = COLUMN_DURATION},
         {"phases", "phases", .type = COLUMN_COUNT},
         {"steals", "steals", COLUMN_COUNT, .if_used = true},
         {"sleeps", "sleeps", COLUMN_COUNT, .if_used = true, .spare = 2},
@@ -208,7 +208,7 @@ static void write_steps(const struct summary *summary, const struct path_step *s
         TASK_NAME_COLUMNS,
         {"id", "id", .type = COLUMN_ID},
         {"start_ns", "start", COLUMN_TIME, .spare = 1},
-        {"end_ns", NULL, .type = COLUMN_TIME},
+        {"end_ns", nullptr, .type = COLUMN_TIME},
         {"running_ns", "running", .type = COLUMN_DURATION},
         THREAD_COLUMNS,
     };
@@ -216,7 +216,8 @@ static void write_steps(const struct summary *summary, const struct path_step *s
                    &(struct section){"path", "The path in order", COLUMNS(columns), .table_rows = TABLE_STEPS});
     for (const struct path_step *step = steps; step < steps + count && report_wants(summary->report, "path"); step++) {
         struct origin_text text;
-        struct cell cells[CELLS_FOR(columns)] = {cell_text(step->via < LINK_KINDS ? link_kind_names[step->via] : NULL)};
+        struct cell cells[CELLS_FOR(columns)] = {
+            cell_text(step->via < LINK_KINDS ? link_kind_names[step->via] : nullptr)};
         struct cell *cell = task_name_cells(cells + 1, summary->trace, step->site);
         if (step->number == NO_TASK)
             cell[-1] = cell_text("(no task)");

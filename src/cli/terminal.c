@@ -50,7 +50,7 @@ static size_t sequence_size(const char *text, const char *end) {
 }
 
 char *terminal_clean(const char *text, size_t size) {
-    char *clean = memory_resize(NULL, size + 1, 3), *out = clean;
+    char *clean = memory_resize(nullptr, size + 1, 3), *out = clean;
     for (const char *end = text + size; text < end;) {
         int32_t character;
         text += terminal_next(text, end, &character);

@@ -13,7 +13,7 @@ static int no_open;
 static const struct poptOption options[] = {
     {"base", '\0', POPT_ARG_STRING, &base, 0, "an earlier trace, or a folder of runs, to compare with", "BASE"},
     {"port", '\0', POPT_ARG_STRING, &port_text, 0, "listen on this port of 127.0.0.1 (default: any free one)", "N"},
-    {"no-open", '\0', POPT_ARG_NONE, &no_open, 0, "only print the address", NULL},
+    {"no-open", '\0', POPT_ARG_NONE, &no_open, 0, "only print the address", nullptr},
     POPT_TABLEEND,
 };
 
@@ -46,7 +46,7 @@ const struct command view_command = {
             {"Compare it with an earlier one", "zoneline view after.zlt --base before.zlt"},
             {"On another machine; then open the address here",
              "ssh -t -L 8700:127.0.0.1:8700 HOST zoneline view run.zlt --port 8700"},
-            {0},
+            {},
         },
     .run = run,
 };

@@ -16,8 +16,7 @@
 /* JSON is imported once, not again for every report. */
 static struct run_files files;
 
-static struct trace *open_gathered(const char *const *paths, size_t count, struct error *error) {
-    (void)paths, (void)count;
+static struct trace *open_gathered(const char *const *, size_t, struct error *error) {
     return run_files_open(&files, error);
 }
 
@@ -67,11 +66,11 @@ static bool serve_gathered(const struct viewer_plan *plan, struct error *error) 
         return error_set(error, "--base compares one file; 'zoneline merge' makes one of several");
     os_defer_stop_signals();
     os_survive_failed_writes();
-    struct api_source source = {plan->paths, plan->count, open_gathered, plan->base != NULL};
+    struct api_source source = {plan->paths, plan->count, open_gathered, plan->base != nullptr};
     struct site site = {.api = api_open(&source, error)};
     if (!site.api)
         return false;
-    path_list paths = {0};
+    path_list paths = {};
     for (size_t i = 0; i < files.paths.count; i++) {
         int import = files.imports.items[i];
         ARRAY_PUSH(paths, import >= 0 ? os_descriptor_path(import) : memory_format("%s", files.paths.items[i]));

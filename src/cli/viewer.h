@@ -2,7 +2,6 @@
 #ifndef ZONELINE_CLI_VIEWER_H
 #define ZONELINE_CLI_VIEWER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

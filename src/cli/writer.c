@@ -28,16 +28,16 @@ static int run(const struct invocation *invocation) {
         return usage_error(invocation, "only the runtime runs this command");
     os_hold_standard_descriptors();
     os_shed_inheritance();
-    struct writer_settings settings = {0};
+    struct writer_settings settings = {};
     struct writer_plan plan = {.settings = &settings,
                                .output = invocation->operands[1],
                                .collision = STEP_ASIDE_IF_BUSY,
                                .command = "",
                                .tell = complain};
     struct error error;
-    struct writer *writer = NULL;
+    struct writer *writer = nullptr;
     if (read_link(invocation->operands[0], &plan, &error) &&
-        (settings_read(&settings, &(struct setting_options){0}, &error) || error_prefix(&error, "cannot record")))
+        (settings_read(&settings, &(struct setting_options){}, &error) || error_prefix(&error, "cannot record")))
         writer = writer_open(&plan, &error);
     bool working = writer && !writer_failure(writer);
     if (working) {

@@ -20,7 +20,7 @@ struct itt_module {
         void (**function)(void);
         void (*initial)(void), (*fallback)(void);
         int group;
-    } * slots;
+    } *slots;
 };
 
 struct domain_handle {
@@ -36,7 +36,7 @@ struct string_handle {
 static _Atomic bool detached;
 
 struct domain *itt_find_domain(const __itt_domain *handle) {
-    struct domain *domain = domain_named(ENTRY_ITT_DOMAIN, text_of(handle ? handle->nameA : NULL));
+    struct domain *domain = domain_named(ENTRY_ITT_DOMAIN, text_of(handle ? handle->nameA : nullptr));
     if (handle)
         __atomic_store_n(&((__itt_domain *)handle)->extra2, domain, __ATOMIC_RELEASE);
     return domain;
@@ -53,15 +53,15 @@ static __itt_domain *domain_create(const char *name) {
     struct domain *domain = domain_named(ENTRY_ITT_DOMAIN, text_of(name));
     struct domain_handle *made = REGISTER(struct domain_handle, {.kind = ENTRY_ITT_DOMAIN_HANDLE, .owner = domain},
                                           {.flags = 1, .nameA = domain->key.text.data, .extra2 = domain});
-    return made ? &made->handle : NULL;
+    return made ? &made->handle : nullptr;
 }
 
 static __itt_string_handle *string_handle_create(const char *name) {
     const struct key *text = registry_text(text_of(name));
     struct string_handle *made =
         text ? REGISTER(struct string_handle, {.kind = ENTRY_ITT_STRING, .owner = text}, {.strA = text->text.data})
-             : NULL;
-    return made ? &made->handle : NULL;
+             : nullptr;
+    return made ? &made->handle : nullptr;
 }
 
 static const char *api_version(void) {
@@ -104,7 +104,7 @@ static void sync_create(void *address, const char *type, const char *name, int a
 }
 
 static void sync_destroy(void *address) {
-    sync_rename(address, NULL);
+    sync_rename(address, nullptr);
 }
 
 static void sync_prepare(void *address) {
@@ -139,11 +139,11 @@ static zl_str pool_of(__itt_heap_function function) {
 
 static void heap_allocate_end(__itt_heap_function function, void **address, size_t size, int initialized) {
     if (address)
-        zl_alloc(NULL, pool_of(function), (uintptr_t)*address, size);
+        zl_alloc(nullptr, pool_of(function), (uintptr_t)*address, size);
 }
 
 static void heap_free_begin(__itt_heap_function function, void *address) {
-    zl_free(NULL, pool_of(function), (uintptr_t)address);
+    zl_free(nullptr, pool_of(function), (uintptr_t)address);
 }
 
 static void heap_reallocate_end(__itt_heap_function function, void *old, void **address, size_t size, int initialized) {
@@ -163,7 +163,7 @@ static const struct itt_binding bindings[] = {
     ITT_BIND(sync_cancel),         ITT_BIND(sync_acquired),
     ITT_BIND(sync_releasing),      ITT_BIND(heap_function_create),
     ITT_BIND(heap_allocate_end),   ITT_BIND(heap_free_begin),
-    ITT_BIND(heap_reallocate_end), {NULL, NULL},
+    ITT_BIND(heap_reallocate_end), {nullptr, nullptr},
 };
 
 static void bind_slot(const struct itt_slot *slot) {

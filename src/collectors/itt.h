@@ -14,8 +14,7 @@ struct itt_binding {
     void (*function)(void);
 };
 
-#define ITT_BIND(name) \
-    { #name, (void (*)(void))(name) }
+#define ITT_BIND(name) {#name, (void (*)(void))(name)}
 
 extern const struct itt_binding itt_task_bindings[], itt_counter_bindings[];
 
@@ -29,17 +28,17 @@ struct domain *itt_find_domain(const __itt_domain *handle);
 struct label *itt_find_label(const struct domain *domain, __itt_string_handle *name);
 
 ALWAYS_INLINE struct domain *itt_domain(const __itt_domain *handle) {
-    struct domain *domain = handle ? __atomic_load_n(&handle->extra2, __ATOMIC_ACQUIRE) : NULL;
+    struct domain *domain = handle ? __atomic_load_n(&handle->extra2, __ATOMIC_ACQUIRE) : nullptr;
     return LIKELY(domain) ? domain : itt_find_domain(handle);
 }
 
 ALWAYS_INLINE const struct label *itt_label(const struct domain *domain, __itt_string_handle *name) {
-    const struct label *label = name ? __atomic_load_n(&name->extra2, __ATOMIC_ACQUIRE) : NULL;
+    const struct label *label = name ? __atomic_load_n(&name->extra2, __ATOMIC_ACQUIRE) : nullptr;
     return LIKELY(label && label->key.owner == domain) ? label : itt_find_label(domain, name);
 }
 
 static inline zl_str itt_text(const __itt_string_handle *string) {
-    return text_of(string ? string->strA : NULL);
+    return text_of(string ? string->strA : nullptr);
 }
 
 /* Its size is 0 if it is unknown. */

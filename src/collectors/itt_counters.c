@@ -41,8 +41,8 @@ static __itt_counter counter_create_typed(const char *name, const char *domain_n
     struct counter_entry *entry =
         text ? REGISTER(struct counter_entry, {ENTRY_ITT_COUNTER, domain, type, text->text},
                         {.name = text->text.data, .domain = domain->key.text.data, .type = (int)type})
-             : NULL;
-    return entry ? (__itt_counter)&entry->handle : NULL;
+             : nullptr;
+    return entry ? (__itt_counter)&entry->handle : nullptr;
 }
 
 static __itt_counter counter_create(const char *name, const char *domain) {
@@ -50,7 +50,7 @@ static __itt_counter counter_create(const char *name, const char *domain) {
 }
 
 static __itt_counter counter_create_v3(const __itt_domain *domain, const char *name, __itt_metadata_type type) {
-    return counter_create_typed(name, domain ? domain->nameA : NULL, type);
+    return counter_create_typed(name, domain ? domain->nameA : nullptr, type);
 }
 
 /* Sets the counter to `*set`, or else adds `delta` to it. */
@@ -91,7 +91,7 @@ static void counter_set_value_ex(__itt_counter counter, __itt_clock_domain *cloc
 }
 
 static void counter_inc_delta(__itt_counter counter, unsigned long long delta) {
-    update((void *)counter, NULL, (int64_t)delta);
+    update((void *)counter, nullptr, (int64_t)delta);
 }
 
 static void counter_dec_delta(__itt_counter counter, unsigned long long delta) {
@@ -107,7 +107,7 @@ static void counter_dec(__itt_counter counter) {
 }
 
 static void counter_inc_delta_v3(const __itt_domain *domain, __itt_string_handle *name, unsigned long long delta) {
-    update(&(struct counter_handle){.name = itt_text(name).data, .domain = domain ? domain->nameA : NULL}, NULL,
+    update(&(struct counter_handle){.name = itt_text(name).data, .domain = domain ? domain->nameA : nullptr}, nullptr,
            (int64_t)delta);
 }
 
@@ -138,7 +138,7 @@ const struct itt_binding itt_counter_bindings[] = {
     ITT_BIND(counter_dec_v3),
     ITT_BIND(counter_inc_delta_v3),
     ITT_BIND(counter_dec_delta_v3),
-    {NULL, NULL},
+    {nullptr, nullptr},
 };
 
 /* NOLINTEND(misc-unused-parameters) */

@@ -12,7 +12,7 @@ struct node {
 };
 
 static struct shard {
-    _Alignas(64) pthread_mutex_t lock;
+    alignas(64) pthread_mutex_t lock;
     struct node *spares;
 } shards[SHARDS];
 
@@ -30,7 +30,7 @@ static void unlock_all(void) {
 
 static void prepare(void) {
     for (size_t i = 0; i < SHARDS; i++)
-        pthread_mutex_init(&shards[i].lock, NULL);
+        pthread_mutex_init(&shards[i].lock, nullptr);
     pthread_atfork(lock_all, unlock_all, unlock_all);
 }
 
@@ -53,7 +53,7 @@ static struct node **link_to(struct node **link, const struct itt_pair *pair) {
 void itt_pair_begin(const struct itt_pair *pair, uint64_t value, bool once) {
     struct shard *shard;
     struct node **bucket = lock_bucket(pair, &shard);
-    struct node *node = once && *link_to(bucket, pair) ? NULL
+    struct node *node = once && *link_to(bucket, pair) ? nullptr
                         : shard->spares                ? shard->spares
                                                        : registry_allocate(sizeof *node);
     if (node) {

@@ -51,7 +51,7 @@ static void task_end(const __itt_domain *handle) {
 
 static struct numbered *add_numbered(struct key key, zl_str name, int number) {
     const struct key *text = registry_text(name);
-    return text ? REGISTER(struct numbered, key, {.strA = text->text.data}, number) : NULL;
+    return text ? REGISTER(struct numbered, key, {.strA = text->text.data}, number) : nullptr;
 }
 
 /* A function that exports no symbol is named by its module and offset, which addr2line takes. */
@@ -60,14 +60,14 @@ static __itt_string_handle *function_name(void *function) {
     struct numbered *known = registry_find(key);
     if (!known) {
         int error = errno;
-        Dl_info where = {0};
+        Dl_info where = {};
         char name[512];
         const char *module = dladdr(function, &where) && where.dli_fname ? where.dli_fname : "";
         snprintf(name, sizeof name, "%s+%#zx", basename(module), (uintptr_t)function - (uintptr_t)where.dli_fbase);
         errno = error;
         known = add_numbered(key, text_of(where.dli_sname && where.dli_saddr == function ? where.dli_sname : name), 0);
     }
-    return known ? &known->name : NULL;
+    return known ? &known->name : nullptr;
 }
 
 static void task_begin_fn(const __itt_domain *handle, __itt_id id, __itt_id parent, void *function) {
@@ -113,7 +113,7 @@ static __itt_event event_create(const char *name, int size) {
 }
 
 static struct itt_pair event_pair(__itt_event event) {
-    return (struct itt_pair){PAIR_EVENT, NULL, {(unsigned)event, pthread_self(), 0}};
+    return (struct itt_pair){PAIR_EVENT, nullptr, {(unsigned)event, pthread_self(), 0}};
 }
 
 static int event_start(__itt_event event) {
@@ -309,7 +309,7 @@ const struct itt_binding itt_task_bindings[] = {
     ITT_BIND(marker_ex),
     ITT_BIND(relation_add_ex),
     ITT_BIND(relation_add_to_current_ex),
-    {NULL, NULL},
+    {nullptr, nullptr},
 };
 
 /* NOLINTEND(misc-unused-parameters) */

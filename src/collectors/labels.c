@@ -13,7 +13,7 @@ struct domain *domain_named(enum entry_kind kind, zl_str name) {
     struct key key = {.kind = kind, .text = name};
     struct domain *domain = registry_find(key);
     if (!domain)
-        domain = REGISTER(struct domain, key, ++domains, NULL);
+        domain = REGISTER(struct domain, key, ++domains, nullptr);
     return domain ? domain : &default_domain;
 }
 
@@ -32,8 +32,8 @@ struct label *label_for(const struct domain *domain, zl_str name, uint32_t color
     named_sites += own_site;
     zl_site *site =
         own_site ? zl_site_create(domain->key.text, name, none, none, 0, color) : label_for(domain, none, color)->site;
-    const struct key *kept = own_site ? NULL : registry_text(name);
+    const struct key *kept = own_site ? nullptr : registry_text(name);
     if (site && (own_site || kept))
-        label = REGISTER(struct label, key, site, kept ? kept->text : (zl_str){NULL, 0});
+        label = REGISTER(struct label, key, site, kept ? kept->text : (zl_str){nullptr, 0});
     return label ? label : &nameless;
 }

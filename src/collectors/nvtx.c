@@ -18,7 +18,7 @@ static zl_str message_text(struct text_buffer *buffer, int32_t type, nvtxMessage
         return text_from_wide(buffer, message.unicode);
     if (type == NVTX_MESSAGE_TYPE_REGISTERED && message.registered)
         return ((const struct nvtx_string *)message.registered)->key.text;
-    return text_of(type == NVTX_MESSAGE_TYPE_ASCII ? message.ascii : NULL);
+    return text_of(type == NVTX_MESSAGE_TYPE_ASCII ? message.ascii : nullptr);
 }
 
 /* A colour of 0 means none here, so black is nearly black. */
@@ -45,8 +45,8 @@ static void record_data(struct value_target target, const struct domain *domain,
                                                [NVTX_PAYLOAD_TYPE_DOUBLE] = {VALUE_REAL, 8},
                                                [NVTX_PAYLOAD_TYPE_FLOAT] = {VALUE_REAL, 4}};
     if (attributes->category) {
-        struct category *category = registry_find((struct key){ENTRY_NVTX_CATEGORY, domain, attributes->category, {0}});
-        const struct key *name = category ? category->name : NULL;
+        struct category *category = registry_find((struct key){ENTRY_NVTX_CATEGORY, domain, attributes->category, {}});
+        const struct key *name = category ? category->name : nullptr;
         value_record(target, text_of("category"),
                      name ? text_value(name->text) : (struct value){VALUE_UNSIGNED, .natural = attributes->category});
     }
@@ -63,7 +63,7 @@ static nvtxRangeId_t range_id(zl_range range) {
 
 int64_t nvtx_event(enum nvtx_action action, nvtxDomainHandle_t handle, const nvtxEventAttributes_t *attributes) {
     if (inside_runtime())
-        return action == NVTX_START ? (int64_t)range_id((zl_range){0}) : 0;
+        return action == NVTX_START ? (int64_t)range_id((zl_range){}) : 0;
     thread_check_name();
     nvtxEventAttributes_t whole;
     if (UNLIKELY(!attributes || attributes->size < sizeof whole)) {
@@ -122,7 +122,7 @@ static int range_push_narrow(const char *message) {
     if (inside_runtime())
         return 0;
     thread_check_name();
-    return thread_begin(&default_domain, NULL, text_of(message), 0);
+    return thread_begin(&default_domain, nullptr, text_of(message), 0);
 }
 
 static void range_end(nvtxRangeId_t id) {
@@ -130,26 +130,19 @@ static void range_end(nvtxRangeId_t id) {
         zl_range_end((zl_range){id});
 }
 
-void nvtx_end(nvtxDomainHandle_t handle, nvtxRangeId_t id) {
-    (void)handle;
+void nvtx_end(nvtxDomainHandle_t, nvtxRangeId_t id) {
     range_end(id);
 }
 
-#define NARROW(text)                                                    \
-    &(nvtxEventAttributes_t) {                                          \
-        .messageType = NVTX_MESSAGE_TYPE_ASCII, .message.ascii = (text) \
-    }
-#define WIDE(text)                                                          \
-    &(nvtxEventAttributes_t) {                                              \
-        .messageType = NVTX_MESSAGE_TYPE_UNICODE, .message.unicode = (text) \
-    }
+#define NARROW(text) &(nvtxEventAttributes_t){.messageType = NVTX_MESSAGE_TYPE_ASCII, .message.ascii = (text)}
+#define WIDE(text) &(nvtxEventAttributes_t){.messageType = NVTX_MESSAGE_TYPE_UNICODE, .message.unicode = (text)}
 
 static int domain_range_push(nvtxDomainHandle_t handle, const nvtxEventAttributes_t *attributes) {
     return (int)nvtx_event(NVTX_PUSH, handle, attributes);
 }
 
 static int range_push(const nvtxEventAttributes_t *attributes) {
-    return domain_range_push(NULL, attributes);
+    return domain_range_push(nullptr, attributes);
 }
 
 static int range_push_wide(const wchar_t *message) {
@@ -161,7 +154,7 @@ static nvtxRangeId_t domain_range_start(nvtxDomainHandle_t handle, const nvtxEve
 }
 
 static nvtxRangeId_t range_start(const nvtxEventAttributes_t *attributes) {
-    return domain_range_start(NULL, attributes);
+    return domain_range_start(nullptr, attributes);
 }
 
 static nvtxRangeId_t range_start_narrow(const char *message) {
@@ -177,7 +170,7 @@ static void domain_mark(nvtxDomainHandle_t handle, const nvtxEventAttributes_t *
 }
 
 static void mark(const nvtxEventAttributes_t *attributes) {
-    domain_mark(NULL, attributes);
+    domain_mark(nullptr, attributes);
 }
 
 static void mark_narrow(const char *message) {
@@ -190,7 +183,7 @@ static void mark_wide(const wchar_t *message) {
 
 static void name_category(nvtxDomainHandle_t handle, uint32_t number, zl_str name) {
     struct category *category =
-        REGISTER(struct category, .key = {ENTRY_NVTX_CATEGORY, nvtx_domain(handle), number, {0}});
+        REGISTER(struct category, .key = {ENTRY_NVTX_CATEGORY, nvtx_domain(handle), number, {}});
     if (category)
         category->name = registry_text(name);
 }
@@ -205,11 +198,11 @@ static void domain_category_wide(nvtxDomainHandle_t handle, uint32_t number, con
 }
 
 static void category_narrow(uint32_t number, const char *name) {
-    domain_category_narrow(NULL, number, name);
+    domain_category_narrow(nullptr, number, name);
 }
 
 static void category_wide(uint32_t number, const wchar_t *name) {
-    domain_category_wide(NULL, number, name);
+    domain_category_wide(nullptr, number, name);
 }
 
 static void name_thread_narrow(uint32_t id, const char *name) {

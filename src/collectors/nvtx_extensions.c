@@ -98,7 +98,7 @@ static uint64_t register_schema(nvtxDomainHandle_t handle, const nvtxPayloadSche
         while (schema->entries[count].type != TYPE(INVALID))
             count++;
     bool is_union = GIVEN(TYPE) && schema->type >= NVTX_PAYLOAD_SCHEMA_TYPE_UNION;
-    struct field *fields = is_union ? NULL : registry_allocate(count * sizeof *fields);
+    struct field *fields = is_union ? nullptr : registry_allocate(count * sizeof *fields);
     uint64_t end = 0;
     bool end_known = true;
     for (size_t i = 0; fields && i < count; i++) {
@@ -111,13 +111,13 @@ static uint64_t register_schema(nvtxDomainHandle_t handle, const nvtxPayloadSche
         if (size && field.type)
             fields[known++] = field;
     }
-    return REGISTER(struct schema, {ENTRY_NVTX_SCHEMA, nvtx_domain(handle), id, {0}}, known, fields) ? id : 0;
+    return REGISTER(struct schema, {ENTRY_NVTX_SCHEMA, nvtx_domain(handle), id, {}}, known, fields) ? id : 0;
 }
 
 /* A predefined type is a schema with one field, which is put in `single`. */
 static struct schema schema_of(const struct domain *domain, const nvtxPayloadData_t *data, struct field *single) {
     static const struct key payload = {.text = {"payload", sizeof "payload" - 1}};
-    const struct schema *schema = registry_find((struct key){ENTRY_NVTX_SCHEMA, domain, data->schemaId, {0}});
+    const struct schema *schema = registry_find((struct key){ENTRY_NVTX_SCHEMA, domain, data->schemaId, {}});
     *single = (struct field){&payload, data->schemaId, 0, is_string(data->schemaId) ? data->size : 0, false};
     return schema ? *schema : (struct schema){.count = 1, .fields = single};
 }
@@ -141,7 +141,7 @@ static struct value read_field(const struct field *field, const nvtxPayloadData_
 /* With a target, records every field but the message. Returns the message. */
 static zl_str walk_payloads(const struct value_target *target, const struct domain *domain,
                             const nvtxEventAttributes_t *attributes) {
-    zl_str message = {NULL, 0};
+    zl_str message = {nullptr, 0};
     const nvtxPayloadData_t *data;
     memcpy((void *)&data, &attributes->payload, sizeof(void *));
     for (int32_t i = 0; attributes->payloadType == NVTX_PAYLOAD_TYPE_EXT && data && i < attributes->reserved0; i++) {
@@ -165,13 +165,12 @@ void nvtx_record_payloads(struct value_target target, const struct domain *domai
 }
 
 zl_str nvtx_payload_message(const struct domain *domain, const nvtxEventAttributes_t *attributes) {
-    return walk_payloads(NULL, domain, attributes);
+    return walk_payloads(nullptr, domain, attributes);
 }
 
-#define PAYLOADS(data, count)                                                                                      \
-    &(nvtxEventAttributes_t) {                                                                                     \
-        .payloadType = NVTX_PAYLOAD_TYPE_EXT, .reserved0 = (int32_t)(count), .payload.ullValue = (uintptr_t)(data) \
-    }
+#define PAYLOADS(data, count) \
+    &(nvtxEventAttributes_t){ \
+        .payloadType = NVTX_PAYLOAD_TYPE_EXT, .reserved0 = (int32_t)(count), .payload.ullValue = (uintptr_t)(data)}
 
 static void mark(nvtxDomainHandle_t handle, const nvtxPayloadData_t *data, size_t count) {
     nvtx_event(NVTX_MARK, handle, PAYLOADS(data, count));
@@ -201,8 +200,7 @@ static void end(nvtxDomainHandle_t handle, nvtxRangeId_t id, const nvtxPayloadDa
     nvtx_end(handle, id);
 }
 
-static uint8_t domain_is_enabled(nvtxDomainHandle_t handle) {
-    (void)handle;
+static uint8_t domain_is_enabled(nvtxDomainHandle_t) {
     return 1;
 }
 
@@ -211,13 +209,13 @@ static uint64_t register_counter(nvtxDomainHandle_t handle, const nvtxCounterAtt
         return NVTX_COUNTER_ID_NONE;
     uint64_t id = counter->counterId ? counter->counterId : new_id();
     const struct key *name = registry_text(text_of(counter->name));
-    return name && REGISTER(struct counter, {ENTRY_NVTX_COUNTER, nvtx_domain(handle), id, {0}}, name, counter->schemaId)
+    return name && REGISTER(struct counter, {ENTRY_NVTX_COUNTER, nvtx_domain(handle), id, {}}, name, counter->schemaId)
                ? id
                : NVTX_COUNTER_ID_NONE;
 }
 
 static const struct counter *find_counter(nvtxDomainHandle_t handle, uint64_t id) {
-    return inside_runtime() ? NULL : registry_find((struct key){ENTRY_NVTX_COUNTER, nvtx_domain(handle), id, {0}});
+    return inside_runtime() ? nullptr : registry_find((struct key){ENTRY_NVTX_COUNTER, nvtx_domain(handle), id, {}});
 }
 
 static void sample_real(nvtxDomainHandle_t handle, uint64_t id, double value) {

@@ -22,9 +22,9 @@ static struct entry *_Atomic buckets[BUCKETS];
 
 static void *map(size_t size) {
     int error = errno;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     errno = error;
-    return memory == MAP_FAILED ? NULL : memory;
+    return memory == MAP_FAILED ? nullptr : memory;
 }
 
 void *registry_allocate(size_t size) {
@@ -37,7 +37,7 @@ void *registry_allocate(size_t size) {
             return block->bytes + at;
         struct block *added = map(BLOCK_SIZE);
         if (!added)
-            return NULL;
+            return nullptr;
         if (atomic_compare_exchange_strong(&newest_block, &block, added))
             block = added;
         else
@@ -58,7 +58,7 @@ static struct key *search(struct entry *entry, const struct key *key) {
             entry->key.text.size == key->text.size &&
             (!key->text.size || memcmp(entry->key.text.data, key->text.data, key->text.size) == 0))
             return &entry->key;
-    return NULL;
+    return nullptr;
 }
 
 void *registry_find(struct key key) {
@@ -70,7 +70,7 @@ void *registry_add(const void *model, size_t size) {
     struct entry *_Atomic *bucket = bucket_of(key);
     struct entry *first = *bucket;
     struct key *found = search(first, key);
-    struct entry *added = found ? NULL : registry_allocate(offsetof(struct entry, key) + size + key->text.size + 1);
+    struct entry *added = found ? nullptr : registry_allocate(offsetof(struct entry, key) + size + key->text.size + 1);
     if (!added)
         return found;
     char *copy = memcpy((char *)added + offsetof(struct entry, key), model, size);

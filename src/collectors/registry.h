@@ -3,7 +3,6 @@
 #ifndef ZONELINE_COLLECTORS_REGISTRY_H
 #define ZONELINE_COLLECTORS_REGISTRY_H
 
-#include <stdbool.h>
 #include <string.h>
 #include <zoneline/functions.h>
 

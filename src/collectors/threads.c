@@ -41,7 +41,7 @@ static void *grown(void *items, uint32_t *capacity, uint32_t needed, size_t item
     if (needed < *capacity)
         return items;
     size_t count = 2 * (size_t)needed + 16;
-    char *larger = count <= INT32_MAX ? realloc(items, count * item_size) : NULL;
+    char *larger = count <= INT32_MAX ? realloc(items, count * item_size) : nullptr;
     if (larger) {
         memset(larger + *capacity * item_size, 0, (count - *capacity) * item_size);
         *capacity = (uint32_t)count;
@@ -107,7 +107,7 @@ void thread_take_name(void) {
     this_thread.names_seen = thread_names_given;
     for (size_t i = 0; i < sizeof ids / sizeof *ids; i++) {
         struct given_name *given = registry_find((struct key){.kind = ENTRY_THREAD_NAME, .number = ids[i]});
-        const struct key *name = given ? atomic_exchange(&given->name, NULL) : NULL;
+        const struct key *name = given ? atomic_exchange(&given->name, nullptr) : nullptr;
         if (name)
             zl_thread_name(name->text);
     }

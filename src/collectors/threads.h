@@ -18,7 +18,7 @@ struct collected_thread {
     bool ignores_itt;
 };
 
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))
 extern THREAD_LOCAL struct collected_thread this_thread;
 extern __attribute__((visibility("hidden"))) _Atomic uint32_t thread_names_given;
 
@@ -37,8 +37,8 @@ ALWAYS_INLINE void thread_check_name(void) {
 
 /* The thread's innermost zone if it is of this domain, or else null. */
 ALWAYS_INLINE const struct open_zone *thread_innermost(const struct domain *domain) {
-    const struct open_zone *zone = this_thread.count ? &this_thread.zones[this_thread.count - 1] : NULL;
-    return zone && zone->domain == domain->index ? zone : NULL;
+    const struct open_zone *zone = this_thread.count ? &this_thread.zones[this_thread.count - 1] : nullptr;
+    return zone && zone->domain == domain->index ? zone : nullptr;
 }
 
 /* Both return the zone's depth in its domain, from 0; or -1, and do nothing. */

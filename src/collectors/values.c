@@ -56,13 +56,13 @@ void value_record(struct value_target target, zl_str key, struct value value) {
     if (target.site)
         record_message(target, key, value);
     else if (value.kind == VALUE_SIGNED)
-        zl_arg_int(NULL, key, value.integer);
+        zl_arg_int(nullptr, key, value.integer);
     else if (value.kind == VALUE_UNSIGNED)
-        zl_arg_uint(NULL, key, value.natural);
+        zl_arg_uint(nullptr, key, value.natural);
     else if (value.kind == VALUE_REAL)
-        zl_arg_double(NULL, key, value.real);
+        zl_arg_double(nullptr, key, value.real);
     else
-        zl_arg_text(NULL, key, value.text);
+        zl_arg_text(nullptr, key, value.text);
 }
 
 zl_str text_from_wide(struct text_buffer *buffer, const wchar_t *wide) {

@@ -27,7 +27,7 @@ struct value_target {
     zl_str subject;
 };
 
-#define INNERMOST_ZONE ((struct value_target){NULL, {NULL, 0}})
+#define INNERMOST_ZONE ((struct value_target){nullptr, {nullptr, 0}})
 
 struct value value_read(struct number_type type, const void *data);
 double value_as_real(struct value value);

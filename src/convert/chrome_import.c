@@ -72,7 +72,7 @@ void import_show_reading(const struct import *import, uint64_t position) {
 }
 
 const struct item *import_next(struct import *import, struct sorter *sorter) {
-    const struct item *item = import->failed ? NULL : sorter_next(sorter);
+    const struct item *item = import->failed ? nullptr : sorter_next(sorter);
     if (!item) {
         import->failed = import->failed || !sorter_check(sorter, import->error);
     } else if (++import->items_done % ITEMS_PER_CHECK == 0 && import_check(import) && import->options->progress) {
@@ -92,7 +92,7 @@ static bool write_trace(struct import *import, struct trace_run *run) {
     map_free(&import->sites);
     import_pair(import);
     sorter_destroy(import->unpaired);
-    import->unpaired = NULL;
+    import->unpaired = nullptr;
     if (import->first_time > import->last_time)
         import->first_time = import->last_time = 0;
     int64_t origin = import->first_time >= 0 && import->first_time <= OWN_ORIGIN_NS ? 0 : import->first_time;
@@ -112,7 +112,7 @@ static bool write_trace(struct import *import, struct trace_run *run) {
 
 bool chrome_import(int input, int output, const struct import_options *options, struct import_result *result,
                    struct error *error) {
-    *result = (struct import_result){0};
+    *result = (struct import_result){};
     struct stat status;
     struct trace_run run = {.rank = -1, .clock = TRACE_IMPORTED_CLOCK};
     size_t memory = options->sort_memory ? options->sort_memory : SORT_MEMORY;

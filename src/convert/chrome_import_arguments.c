@@ -60,7 +60,7 @@ void arguments_open(struct arguments *arguments, char bracket) {
         return;
     }
     if (!arguments->generator) {
-        arguments->generator = yajl_gen_alloc(NULL);
+        arguments->generator = yajl_gen_alloc(nullptr);
         yajl_gen_config(arguments->generator, yajl_gen_print_callback, add_array_text, &arguments->array_text);
     }
     arguments->array_depth++;
@@ -77,7 +77,7 @@ void arguments_close(struct arguments *arguments, char bracket) {
         return;
     add_flat(arguments, (struct json_value){JSON_STRING, text_of(&arguments->array_text)});
     arguments->array_text.count = 0;
-    yajl_gen_reset(arguments->generator, NULL);
+    yajl_gen_reset(arguments->generator, nullptr);
 }
 
 void arguments_key(struct arguments *arguments, struct text key) {

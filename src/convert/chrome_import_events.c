@@ -47,7 +47,7 @@ static void drop_arguments(const struct placed *placed) {
 }
 
 static struct trace_event flow_event(struct json_value id) {
-    struct flow_id number = {0};
+    struct flow_id number = {};
     struct text text = id.text;
     bool is_number = id.type == JSON_NUMBER ? flow_id_parse(text.bytes, text.size, 10, &number)
                                             : text.size > 2 && memcmp(text.bytes, "0x", 2) == 0 &&

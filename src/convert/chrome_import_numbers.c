@@ -1,5 +1,6 @@
 /* Numbers from their text. A double cannot hold the nanoseconds of a time since 1970, so times never pass through one.
  */
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "convert/chrome_import_state.h"
@@ -25,7 +26,7 @@ bool read_natural(struct text text, uint64_t *number) {
     *number = 0;
     for (size_t i = 0; i < text.size; i++) {
         unsigned digit = (unsigned)(text.bytes[i] - '0');
-        if (digit > 9 || __builtin_mul_overflow(*number, 10, number) || __builtin_add_overflow(*number, digit, number))
+        if (digit > 9 || ckd_mul(number, *number, 10) || ckd_add(number, *number, digit))
             return false;
     }
     return text.size;

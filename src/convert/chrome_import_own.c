@@ -5,7 +5,7 @@
 static struct text take_word(struct text *text) {
     const char *space = memchr(text->bytes, ' ', text->size);
     struct text word = {text->bytes, space ? (size_t)(space - text->bytes) : text->size};
-    size_t taken = word.size + (space != NULL);
+    size_t taken = word.size + (space != nullptr);
     *text = (struct text){text->bytes + taken, text->size - taken};
     return word;
 }
@@ -47,7 +47,7 @@ static bool read_event(struct text numbers, struct trace_event *event) {
 bool import_own_event(struct import *import, const struct chrome_event *event, int64_t time) {
     struct text numbers = event->fields[FIELD_ZONELINE].text;
     struct json_value tid = {JSON_NUMBER, take_word(&numbers)};
-    struct trace_event own = {0};
+    struct trace_event own = {};
     if (!read_event(numbers, &own))
         return false;
     if (own.kind == EVENT_MESSAGE) {

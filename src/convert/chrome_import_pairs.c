@@ -38,7 +38,7 @@ struct pairer {
 };
 
 static struct held hold(struct pairer *pairer, const struct item *item) {
-    struct held held = {*item, NULL};
+    struct held held = {*item, nullptr};
     if (pairer->held_bytes + item->data_size > MAX_HELD_BYTES) {
         import_note(pairer->import, NOTE_EXCESS_DATA);
         held.item.data_size = 0;
@@ -54,7 +54,7 @@ static struct held hold(struct pairer *pairer, const struct item *item) {
 static void release(struct pairer *pairer, struct held *held) {
     pairer->held_bytes -= held->item.data_size;
     free(held->data);
-    held->data = NULL;
+    held->data = nullptr;
 }
 
 static void open_span(struct pairer *pairer, const struct item *begin) {
@@ -147,11 +147,11 @@ static void take_flow(struct pairer *pairer, const struct item *step) {
     pairer->flows_finished += step->kind == ITEM_FLOW_START && pairer->flow_finished;
     if (step->kind != ITEM_FLOW_STEP)
         pairer->flow_finished = step->kind == ITEM_FLOW_FINISH;
-    struct trace_event id = {0}, label = {0};
+    struct trace_event id = {}, label = {};
     struct cursor data = item_data(step);
     data_get(&data, &id);
     data_get(&data, &label);
-    char *text = NULL;
+    char *text = nullptr;
     if (import->several_flow_labels || pairer->flows_finished) {
         int size = import->several_flow_labels ? (int)label.text_size : 0;
         char *plain = flow_id_format(flow_id_of(&id));
@@ -173,14 +173,14 @@ static void take_flow(struct pairer *pairer, const struct item *step) {
 static void end_group(struct pairer *pairer) {
     settle_early_ends(pairer);
     while (pairer->innermost)
-        close_span(pairer, pairer->innermost, NEVER_ENDS, cursor_over(NULL, 0));
+        close_span(pairer, pairer->innermost, NEVER_ENDS, cursor_over(nullptr, 0));
     pairer->flows_finished = 0;
     pairer->flow_finished = false;
 }
 
 void import_pair(struct import *import) {
     struct pairer pairer = {.import = import};
-    struct sort_key last = {0};
+    struct sort_key last = {};
     for (const struct item *item; (item = import_next(import, import->unpaired)); last = item->key) {
         if (item->key.group != last.group)
             end_group(&pairer);

@@ -22,8 +22,7 @@ struct known_key {
     unsigned role;
 };
 
-#define KEY(name, role) \
-    { (name), sizeof(name) - 1, (role) }
+#define KEY(name, role) {(name), sizeof(name) - 1, (role)}
 
 static const struct known_key event_keys[] = {
     KEY("ph", FIELD_PHASE),        KEY("ts", FIELD_TIME),           KEY("pid", FIELD_PID),

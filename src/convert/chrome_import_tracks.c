@@ -43,7 +43,7 @@ static void write_block(struct nester *nester, struct lane *lane) {
         return;
     trace_output_block(nester->import->output,
                        trace_encode(nester->encoder, lane->track, &lane->stack, &lane->events, 0));
-    trace_stack_advance(&lane->stack, &lane->events, NULL, NULL);
+    trace_stack_advance(&lane->stack, &lane->events, nullptr, nullptr);
     (lane == nester->lanes.items ? trace_events_clear : trace_events_free)(&lane->events);
 }
 
@@ -63,7 +63,7 @@ static void write_data(struct nester *nester, struct lane *lane, struct cursor d
 }
 
 static const struct open_zone *innermost(const struct lane *lane) {
-    return lane->zones.count ? &lane->zones.items[lane->zones.count - 1] : NULL;
+    return lane->zones.count ? &lane->zones.items[lane->zones.count - 1] : nullptr;
 }
 
 /* Ends the zones that are over before `time`, and those that end then unless they are less deep than `depth`. */
@@ -85,7 +85,7 @@ static void end_zones(struct nester *nester, int64_t time, uint32_t depth) {
 /* The lane of the latest zone that lasts until `end`, or null. A zone that never ends and fitted in no parent has lost
  * its end, so it adopts nothing that ends. */
 static struct lane *enclosing_lane(struct nester *nester, int64_t end, bool *overlaps) {
-    struct lane *best = NULL;
+    struct lane *best = nullptr;
     for (size_t i = 0; i < nester->busy_lanes; i++) {
         const struct open_zone *zone = innermost(&nester->lanes.items[i]);
         if (!zone || (i && zone->end == NEVER_ENDS && end != NEVER_ENDS))
@@ -111,7 +111,7 @@ static struct lane *empty_lane(struct nester *nester) {
     while (i < nester->lanes.count && nester->lanes.items[i].zones.count)
         i++;
     if (i == MAX_LANES)
-        return NULL;
+        return nullptr;
     nester->busy_lanes += i == nester->busy_lanes;
     return i < nester->lanes.count ? &nester->lanes.items[i] : add_lane(nester, true);
 }
@@ -147,8 +147,8 @@ static void take_item(struct nester *nester, const struct item *item) {
     } else {
         end_zones(nester, time, UINT32_MAX);
         struct lane *lane = item->kind == ITEM_EVENTS     ? nester->lanes.items
-                            : item->kind == ITEM_FOR_ZONE ? enclosing_lane(nester, time, &(bool){0})
-                                                          : NULL;
+                            : item->kind == ITEM_FOR_ZONE ? enclosing_lane(nester, time, &(bool){})
+                                                          : nullptr;
         if (lane)
             write_data(nester, lane, item_data(item), time);
         else

@@ -27,7 +27,7 @@ static inline bool export_pair_events(struct export_job *job, struct visitor vis
 static inline bool export_is_filtered(const struct filter *filter) {
     bool filtered = filter->window.from != INT64_MIN || filter->window.to != INT64_MAX;
     for (int field = 0; field < FILTER_FIELDS; field++)
-        filtered |= filter->chosen[field] != NULL;
+        filtered |= filter->chosen[field] != nullptr;
     return filtered;
 }
 

@@ -71,7 +71,7 @@ void buffer_json(struct buffer *buffer, const char *text, size_t size) {
         return;
     }
     char *clean = utf8_clean(text, size);
-    yajl_gen generator = yajl_gen_alloc(NULL);
+    yajl_gen generator = yajl_gen_alloc(nullptr);
     yajl_gen_config(generator, yajl_gen_print_callback, print, buffer);
     yajl_gen_string(generator, (const unsigned char *)clean, strlen(clean));
     yajl_gen_free(generator);

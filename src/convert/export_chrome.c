@@ -193,7 +193,7 @@ static void write_flows(struct chrome *chrome, const struct stroke *stroke) {
             buffer_bytes(out, &"0123456789abcdef"[stroke->flows[i] >> shift & 15], 1);
         buffer_text(out, "\"");
         if (stroke->kind == STROKE_INSTANT)
-            add_exact(chrome, stroke, &(struct trace_event){0});
+            add_exact(chrome, stroke, &(struct trace_event){});
         else if (chrome->exact)
             add_exact(chrome, stroke, &(struct trace_event){EVENT_FLOW, .operands = {0, stroke->flows[i]}});
         buffer_text(out, "}");
@@ -227,7 +227,7 @@ static void write_tracy_boundary(struct chrome *chrome, const struct stroke *str
 }
 
 static void add_meaning(struct chrome *chrome, const struct stroke *stroke) {
-    struct trace_event event = stroke->event ? *stroke->event : (struct trace_event){0};
+    struct trace_event event = stroke->event ? *stroke->event : (struct trace_event){};
     switch (event.kind) {
     case EVENT_MARK:
         if (!chrome->exact)
@@ -302,10 +302,7 @@ static void write_stroke(void *context, const struct stroke *stroke) {
     stream_pass_on(&chrome->stream);
 }
 
-static void describe_nothing(void *context, uint32_t id) {
-    (void)context;
-    (void)id;
-}
+static void describe_nothing(void *, uint32_t) {}
 
 /* Part of a trace lacks events that the exact ones count on. An unfinished zone gets an end if that has to carry data.
  */

@@ -28,8 +28,8 @@ bool export_folded(struct export_job *job) {
     const struct trace *trace = job->filter->trace;
     struct call_tree tree = {.filter = job->filter};
     struct export_stream stream = {.job = job};
-    struct snippets frames = {0};
-    ARRAY(uint32_t) path = {0};
+    struct snippets frames = {};
+    ARRAY(uint32_t) path = {};
     bool whole = export_pair_events(job, call_tree_visitor(&tree));
     for (uint32_t leaf = 0; whole && leaf < tree.nodes.count; leaf++) {
         if (tree.nodes.items[leaf].totals.self == 0)

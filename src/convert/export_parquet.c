@@ -94,7 +94,7 @@ static void write_row(void *context, const struct export_row *row) {
 
 /* A row, unlike the file's metadata, is in reach of every query engine. */
 static void write_run(struct parquet_export *export, const struct trace_file *file) {
-    struct export_fields facts = {0};
+    struct export_fields facts = {};
     fields_add_number(&facts, "lost_events", FIELD_UNSIGNED, export->trace->lost_events);
     fields_add_number(&facts, "stalled_ns", FIELD_UNSIGNED, export->trace->stalled_ns);
     fields_add_number(&facts, "truncated", FIELD_BOOL, export->trace->truncated);
@@ -104,7 +104,7 @@ static void write_run(struct parquet_export *export, const struct trace_file *fi
     bool alone = export->trace->files.count == 1;
     struct parquet_value values[COLUMN_COUNT] = {
         [AT_kind] = text("run"),
-        [AT_host] = alone ? text(file->run.host) : (struct parquet_value){0},
+        [AT_host] = alone ? text(file->run.host) : (struct parquet_value){},
         [AT_rank] = integer_if(alone && file->run.rank >= 0, file->run.rank),
         [AT_origin_ns] = integer_if(true, export->origin),
         [AT_start_ns] = integer_if(true, export->trace->start),

@@ -74,7 +74,7 @@ static void write_block(struct recut *recut, uint32_t id) {
     if (!track->events.ops.count)
         return;
     trace_output_block(recut->output, trace_encode(recut->encoder, id, &track->stack, &track->events, 0));
-    trace_stack_advance(&track->stack, &track->events, NULL, NULL);
+    trace_stack_advance(&track->stack, &track->events, nullptr, nullptr);
     recut->held_events -= track->events.ops.count;
     trace_events_free(&track->events);
 }

@@ -11,7 +11,7 @@ struct rows {
 };
 
 static struct export_field text_field(const char *text, size_t size) {
-    return (struct export_field){.key = size ? "text" : NULL, .type = FIELD_TEXT, .natural = size, .text = text};
+    return (struct export_field){.key = size ? "text" : nullptr, .type = FIELD_TEXT, .natural = size, .text = text};
 }
 
 static void pass_on(struct rows *rows, struct export_row *row) {
@@ -27,18 +27,19 @@ static void on_span_end(void *context, const struct span *span, struct export_sp
         fields_add_color(&rows->arguments, data->color);
         fields_add_arguments(&rows->arguments, rows->filter->trace, data);
     }
-    pass_on(rows, &(struct export_row){
-                      .kind = row_kind_names[span->kind],
-                      .span = span,
-                      .id = kept->id,
-                      .parent = kept->parent,
-                      .task = place->task && span->kind == SPAN_ZONE ? place->task->id : 0,
-                      .site = span->site,
-                      .track = span->track,
-                      .time = span->start,
-                      .value = {.key = data->has_value ? "value" : NULL, .type = FIELD_SIGNED, .integer = data->value},
-                      .text = text_field(data->text.items, data->text.count),
-                  });
+    pass_on(rows,
+            &(struct export_row){
+                .kind = row_kind_names[span->kind],
+                .span = span,
+                .id = kept->id,
+                .parent = kept->parent,
+                .task = place->task && span->kind == SPAN_ZONE ? place->task->id : 0,
+                .site = span->site,
+                .track = span->track,
+                .time = span->start,
+                .value = {.key = data->has_value ? "value" : nullptr, .type = FIELD_SIGNED, .integer = data->value},
+                .text = text_field(data->text.items, data->text.count),
+            });
 }
 
 static struct export_row event_row(struct rows *rows, const struct trace_event *event, uint64_t zone,
@@ -63,9 +64,8 @@ static void on_event(void *context, const struct trace_event *event, uint64_t zo
     pass_on(context, &row);
 }
 
-static void on_task_event(void *context, const struct trace_event *event, struct task *task, const struct task *before,
+static void on_task_event(void *context, const struct trace_event *event, struct task *task, const struct task *,
                           uint64_t zone, const struct place *place) {
-    (void)before;
     struct rows *rows = context;
     if (!event || !filter_track(rows->filter, place->track) || !filter_site(rows->filter, task->site))
         return;

@@ -10,8 +10,7 @@ static bool has_end(const struct filter *filter) {
     return filter->window.to != INT64_MAX;
 }
 
-static void note_begin(void *context, struct span *zone, const struct place *place) {
-    (void)place;
+static void note_begin(void *context, struct span *zone, const struct place *) {
     struct selection *selection = context;
     if (!is_candidate(selection->filter, zone))
         return;
@@ -32,14 +31,12 @@ static void note_end(void *context, const struct span *span, const struct place 
     }
 }
 
-static void note_event(void *context, const struct trace_event *event, const struct place *place) {
-    (void)place;
+static void note_event(void *context, const struct trace_event *event, const struct place *) {
     ((struct selection *)context)->kinds |= KIND_BIT(event->kind);
 }
 
-static void note_task(void *context, const struct trace_event *event, struct task *task, const struct task *before,
-                      const struct place *place) {
-    (void)event, (void)task, (void)before, (void)place;
+static void note_task(void *context, const struct trace_event *, struct task *, const struct task *,
+                      const struct place *) {
     ((struct selection *)context)->has_tasks = true;
 }
 

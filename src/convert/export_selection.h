@@ -7,7 +7,7 @@
 
 #define KIND_BIT(kind) (UINT64_C(1) << (kind))
 #define KIND_BITS(first, last) (KIND_BIT((last) + 1) - KIND_BIT(first))
-_Static_assert(EVENT_KIND_LIMIT < 64, "a set of kinds is one word");
+static_assert(EVENT_KIND_LIMIT < 64, "a set of kinds is one word");
 
 /* Tells at a zone's begin whether it is kept. Under a window that depends on its end, which a first walk finds out. */
 struct selection {

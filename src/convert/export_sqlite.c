@@ -214,11 +214,11 @@ static bool open_database(struct database *db) {
     /* SQLite takes a name that begins with "file:" for a URI. */
     const char *name = db->job->file->temporary;
     char *path = memory_format("%s%s", *name == '/' ? "" : "./", name);
-    if (check(db, sqlite3_open_v2(path, &db->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)))
-        check(db, sqlite3_exec(db->connection, schema, NULL, NULL, NULL));
+    if (check(db, sqlite3_open_v2(path, &db->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr)))
+        check(db, sqlite3_exec(db->connection, schema, nullptr, nullptr, nullptr));
     free(path);
     for (int table = 0; table < TABLES && !db->failed; table++)
-        check(db, sqlite3_prepare_v2(db->connection, inserts[table], -1, &db->statements[table], NULL));
+        check(db, sqlite3_prepare_v2(db->connection, inserts[table], -1, &db->statements[table], nullptr));
     return !db->failed;
 }
 
@@ -235,7 +235,7 @@ bool export_sqlite(struct export_job *job) {
         write_processes(&db, trace);
         write_threads(&db, trace);
         write_sites(&db, trace);
-        whole = !db.failed && check(&db, sqlite3_exec(db.connection, ending, NULL, NULL, NULL));
+        whole = !db.failed && check(&db, sqlite3_exec(db.connection, ending, nullptr, nullptr, nullptr));
     }
     for (int table = 0; table < TABLES; table++)
         sqlite3_finalize(db.statements[table]);

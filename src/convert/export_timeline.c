@@ -65,7 +65,7 @@ static inline void paint(struct timeline *timeline, struct stroke *stroke) {
 
 /* Paints with the fields that have been gathered. */
 static inline void paint_fields(struct timeline *timeline, struct stroke *stroke) {
-    stroke->fields = timeline->fields.count ? &timeline->fields : NULL;
+    stroke->fields = timeline->fields.count ? &timeline->fields : nullptr;
     paint(timeline, stroke);
     if (timeline->fields.count)
         fields_clear(&timeline->fields);
@@ -188,7 +188,7 @@ static void begin_phase(struct timeline *timeline, struct task *task, const stru
     name_by_kind(timeline, &stroke, "task", running->site);
     fields_add_task(&timeline->fields, task->id);
     fields_add_event(&timeline->fields, &event);
-    paint_stacked(timeline, NULL, &stroke);
+    paint_stacked(timeline, nullptr, &stroke);
 }
 
 static inline void catch_up(struct timeline *timeline, const struct place *place) {
@@ -261,8 +261,7 @@ uint64_t export_flow_number(const struct trace_event *event) {
     return id.high ? XXH3_64bits(event->operands, 2 * sizeof *event->operands) : id.low;
 }
 
-static void on_event(void *context, const struct trace_event *event, uint64_t zone, const struct place *place) {
-    (void)zone;
+static void on_event(void *context, const struct trace_event *event, uint64_t, const struct place *place) {
     struct timeline *timeline = context;
     struct thread_state *thread = &timeline->threads[place->track];
     bool links = event->kind >= EVENT_FLOW && event->kind <= EVENT_RECEIVE;
@@ -294,7 +293,7 @@ static void on_event(void *context, const struct trace_event *event, uint64_t zo
         stroke.kind = STROKE_FLOW;
         paint_zone(timeline, export_walk_innermost(&timeline->walk, place), place->task, &stroke);
     } else {
-        paint_stacked(timeline, NULL, &stroke);
+        paint_stacked(timeline, nullptr, &stroke);
     }
 }
 
@@ -329,12 +328,11 @@ static void paint_task_event(struct timeline *timeline, const struct trace_event
     } else {
         return;
     }
-    paint_stacked(timeline, NULL, &stroke);
+    paint_stacked(timeline, nullptr, &stroke);
 }
 
 static void on_task_event(void *context, const struct trace_event *event, struct task *task, const struct task *before,
-                          uint64_t zone, const struct place *place) {
-    (void)zone;
+                          uint64_t, const struct place *place) {
     struct timeline *timeline = context;
     if (!event) {
         if (stack_of(timeline, task->track, task)->in_phase)
@@ -383,7 +381,7 @@ bool export_timeline(struct export_job *job, struct selection *selection, struct
 
 void export_labels(const struct trace *trace, uint32_t process, void (*add)(void *context, const char *label),
                    void *context) {
-    struct health health = {0};
+    struct health health = {};
     health_add(&health, trace);
     struct notices notices = health_notices(&health);
     for (size_t i = 0; i < notices.count; i++)

@@ -128,7 +128,7 @@ static struct cut_task *task_of(struct cut *cut, struct task *task) {
             ARRAY_PUSH(cut->free_tasks, cut->tasks.count);
         }
         task->user = cut->free_tasks.items[--cut->free_tasks.count];
-        cut->tasks.items[task->user - 1] = (struct cut_task){0};
+        cut->tasks.items[task->user - 1] = (struct cut_task){};
     }
     return &cut->tasks.items[task->user - 1];
 }
@@ -149,7 +149,7 @@ static void name_task(struct cut *cut, uint32_t track, int64_t time, struct task
 
 /* Also for a task that was already running when the window or the trace began. */
 static void enter(struct cut *cut, uint32_t track, int64_t time, struct task *task) {
-    struct cut_task *state = task ? task_of(cut, task) : NULL;
+    struct cut_task *state = task ? task_of(cut, task) : nullptr;
     if (!state || state->running)
         return;
     name_task(cut, track, time, task, EVENT_TASK_CREATE);

@@ -54,11 +54,10 @@ static void *resize_buffer(void *context, void *memory, size_t size) {
 }
 
 static void *allocate_buffer(void *context, size_t size) {
-    return resize_buffer(context, NULL, size);
+    return resize_buffer(context, nullptr, size);
 }
 
-static void free_buffer(void *context, void *memory) {
-    (void)context;
+static void free_buffer(void *, void *memory) {
     free(memory);
 }
 
@@ -71,7 +70,7 @@ static void restart(struct feeder *feeder, const char *then) {
     const struct json_stream *stream = feeder->stream;
     if (feeder->parser)
         yajl_free(feeder->parser);
-    feeder->callbacks = (yajl_callbacks){0};
+    feeder->callbacks = (yajl_callbacks){};
     feeder->parser = yajl_alloc(
         &feeder->callbacks, &(yajl_alloc_funcs){allocate_buffer, resize_buffer, free_buffer, feeder}, stream->context);
     yajl_config(feeder->parser, yajl_dont_validate_strings, 1);
@@ -89,7 +88,7 @@ static const char *recover(struct feeder *feeder, const char *start, const char 
     static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
     struct json_stream *stream = feeder->stream;
     if (stop == start || !stream->depth)
-        return NULL;
+        return nullptr;
     const char *fault = stop - 1;
     if (stream->depth == stream->list_depth && *fault && strchr(",]{", *fault)) {
         stream->mended_commas++;
@@ -104,12 +103,12 @@ static const char *recover(struct feeder *feeder, const char *start, const char 
             return fault + size;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool not_json(const struct feeder *feeder, const char *piece, const char *stop, const char *end) {
     const char *from = stop - piece > 40 ? stop - 40 : piece, *to = end - stop > 10 ? stop + 10 : end;
-    char *cause = (char *)yajl_get_error(feeder->parser, 0, NULL, 0);
+    char *cause = (char *)yajl_get_error(feeder->parser, 0, nullptr, 0);
     error_set(feeder->stream->error, "not valid JSON at byte %" PRIu64 ", near `%.*s`: %.*s",
               feeder->offset + (uint64_t)(stop - piece), (int)(to - from), from, (int)strcspn(cause, "\n"), cause);
     yajl_free_error(feeder->parser, (unsigned char *)cause);
@@ -154,7 +153,7 @@ static bool feed_all(struct feeder *feeder, gzFile file, char *piece) {
         size += got > 0 ? (size_t)got : 0;
         more = size == PIECE_SIZE;
         /* A piece ends at a comma, so that no word that `recover` looks for is split. */
-        const char *comma = more ? memrchr(piece + size / 2, ',', size / 2) : NULL;
+        const char *comma = more ? memrchr(piece + size / 2, ',', size / 2) : nullptr;
         size_t taken = comma ? (size_t)(comma + 1 - piece) : size;
         stream->checksum = XXH3_64bits_withSeed(piece, taken, stream->checksum);
         if (!feed(feeder, piece, taken) || !stream->carry_on(stream->context, (uint64_t)gzoffset(file)))
@@ -171,7 +170,7 @@ bool json_stream_read(struct json_stream *stream, int fd) {
     gzbuffer(file, 64u << 10);
     struct feeder feeder = {.stream = stream};
     restart(&feeder, "");
-    char *piece = memory_resize(NULL, PIECE_SIZE, 1);
+    char *piece = memory_resize(nullptr, PIECE_SIZE, 1);
     bool ok = feed_all(&feeder, file, piece);
     free(piece);
     yajl_free(feeder.parser);

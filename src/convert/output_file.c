@@ -37,9 +37,9 @@ static void guard_against_sudden_ends(void) {
     signal(SIGXFSZ, SIG_IGN);
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
         struct sigaction before;
-        if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+        if (sigaction(endings[i], nullptr, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(endings[i], &(struct sigaction){.sa_handler = remove_and_end, .sa_flags = (int)SA_RESETHAND},
-                      NULL);
+                      nullptr);
     }
 }
 
@@ -68,7 +68,7 @@ static bool is_among(const struct stat *file, const char *const *paths, size_t c
 
 /* `replaced` is null if the name is new. */
 static bool open_temporary(struct output_file *file, const struct stat *replaced, struct error *error) {
-    file->target = replaced ? realpath(file->path, NULL) : memory_format("%s", file->path);
+    file->target = replaced ? realpath(file->path, nullptr) : memory_format("%s", file->path);
     if (!file->target || (replaced && access(file->target, W_OK) != 0))
         return cannot_write(file, strerror(errno), error);
     if (!is_idle(file, error))
@@ -101,7 +101,7 @@ bool output_file_open(struct output_file *file, const char *path, const char *co
         file->fd = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
         return file->fd >= 0 || cannot_write(file, strerror(errno), error);
     }
-    if (open_temporary(file, exists ? &existing : NULL, error))
+    if (open_temporary(file, exists ? &existing : nullptr, error))
         return true;
     output_file_discard(file);
     return false;
@@ -122,7 +122,7 @@ void output_file_discard(struct output_file *file) {
         close(file->fd);
     if (file->temporary) {
         remove_unfinished();
-        unfinished = NULL;
+        unfinished = nullptr;
     }
     free(file->temporary);
     free(file->target);

@@ -199,16 +199,16 @@ static const struct slot *merge_next(struct sorter *sorter) {
         sift_down(merge, 0);
     }
     merge->top_taken = true;
-    return merge->count && !sorter->failed ? merge->heap[0]->slot : NULL;
+    return merge->count && !sorter->failed ? merge->heap[0]->slot : nullptr;
 }
 
 static void free_memory(struct sorter *sorter) {
     free(sorter->slots.items);
     free(sorter->entries.items);
     free(sorter->spare.items);
-    sorter->slots.items = NULL;
-    sorter->entries.items = NULL;
-    sorter->spare.items = NULL;
+    sorter->slots.items = nullptr;
+    sorter->entries.items = nullptr;
+    sorter->spare.items = nullptr;
 }
 
 static void start_reading(struct sorter *sorter) {
@@ -234,12 +234,12 @@ static void start_reading(struct sorter *sorter) {
 const void *sorter_next(struct sorter *sorter) {
     if (!sorter->reading)
         start_reading(sorter);
-    const struct slot *slot = NULL;
+    const struct slot *slot = nullptr;
     if (sorter->runs.count)
         slot = merge_next(sorter);
     else if (sorter->entries_taken < sorter->entries.count)
         slot = slot_of(sorter, &sorter->entries.items[sorter->entries_taken++]);
-    return slot ? &slot->key : NULL;
+    return slot ? &slot->key : nullptr;
 }
 
 bool sorter_check(const struct sorter *sorter, struct error *error) {

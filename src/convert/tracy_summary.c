@@ -44,8 +44,8 @@ static bool split_as_csv(struct sheet *sheet, const char *line) {
     csv_set_delim(&parser, (unsigned char)sheet->separator);
     csv_set_space_func(&parser, is_padding);
     clear_fields(sheet);
-    bool valid = csv_parse(&parser, line, strlen(line), add_field, NULL, sheet) == strlen(line) &&
-                 csv_fini(&parser, add_field, NULL, sheet) == 0;
+    bool valid = csv_parse(&parser, line, strlen(line), add_field, nullptr, sheet) == strlen(line) &&
+                 csv_fini(&parser, add_field, nullptr, sheet) == 0;
     csv_free(&parser);
     while (sheet->fields.count && !*sheet->fields.items[sheet->fields.count - 1])
         free(sheet->fields.items[--sheet->fields.count]);
@@ -123,7 +123,7 @@ static struct span_totals *find_zone(struct tracy_summary *summary, const char *
     uint32_t number = intern(&summary->names, 0, clean, strlen(clean));
     free(clean);
     if (number == summary->zones.count) {
-        ARRAY_PUSH(summary->zones, (struct span_totals){0});
+        ARRAY_PUSH(summary->zones, (struct span_totals){});
         ARRAY_PUSH(summary->trace.names, (struct trace_name){summary->names.strings.items[number].bytes, ""});
     }
     return &summary->zones.items[number];
@@ -134,7 +134,7 @@ static bool read_row(struct tracy_summary *summary, struct sheet *sheet, const c
         [LINE] = "src_line", [TOTAL] = "total_ns", [COUNT] = "counts", [MEAN] = "mean_ns", [MAX] = "max_ns"};
     if (!split_if_quoted(sheet, line) && !split_from_right(sheet, line))
         return error_set(error, "the row has fewer than %zu fields; was the file cut short?", sheet->columns);
-    uint64_t numbers[COLUMNS] = {0};
+    uint64_t numbers[COLUMNS] = {};
     for (size_t column = 0; column < COLUMNS; column++)
         if (wanted[column] && !parse_count(sheet->fields.items[column], &numbers[column], error))
             return error_prefix(error, "%s", wanted[column]);
@@ -185,7 +185,7 @@ bool tracy_summary_add(struct tracy_summary *summary, const char *path, struct e
     char *text = text_file_read(path, MAX_FILE_SIZE, error);
     if (!text)
         return false;
-    struct sheet sheet = {0};
+    struct sheet sheet = {};
     unsigned line;
     bool read = read_rows(summary, &sheet, text, &line, error) || error_prefix(error, "%s:%u", path, line);
     clear_fields(&sheet);

@@ -11,8 +11,7 @@ struct parameters {
     size_t count;
 };
 
-static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name, const char *value) {
-    (void)kind;
+static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind, const char *name, const char *value) {
     struct parameters *parameters = context;
     if (parameters->count == MAX_PARAMETERS)
         return MHD_NO;
@@ -38,16 +37,14 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, struct h
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *path,
-                                  const char *method, const char *version, const char *upload, size_t *upload_size,
-                                  void **begun) {
-    (void)version, (void)upload;
+                                  const char *method, const char *, const char *, size_t *upload_size, void **begun) {
     /* An answer that comes before the request's end would close the connection. No request has a use for a body. */
     if (!*begun || *upload_size) {
         *begun = connection;
         *upload_size = 0;
         return MHD_YES;
     }
-    struct parameters parameters = {0};
+    struct parameters parameters = {};
     if (MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &parameters) > MAX_PARAMETERS)
         return MHD_NO;
     const struct http_service *service = context;
@@ -67,14 +64,14 @@ static struct http_listener *listen_on_loopback(const struct http_service *servi
         .sin_family = AF_INET, .sin_port = htons(*port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_SOCK_ADDR, 0, &address},
-        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
-        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, MAX_REQUEST_BYTES, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
-        {MHD_OPTION_END, 0, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, nullptr},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, MAX_REQUEST_BYTES, nullptr},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, nullptr},
+        {MHD_OPTION_END, 0, nullptr},
     };
     struct MHD_Daemon *daemon =
-        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, *port, NULL, NULL,
-                         on_request, (void *)service, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, *port, nullptr,
+                         nullptr, on_request, (void *)service, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (daemon)
         *port = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
     return (struct http_listener *)daemon;

@@ -22,7 +22,7 @@ static const struct offer {
     {"locks", FILTERS, ""},
     {"memory", FILTERS, ""},
     {"diff", " section fail-above ignore ", ""},
-    {0},
+    {},
 };
 
 typedef ARRAY(char *) word_list;
@@ -45,7 +45,7 @@ static const char *add_options(word_list *words, const struct offer *offer, cons
         else
             return name;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* A command's last complaint is the one that ended it. */
@@ -83,7 +83,7 @@ struct http_response http_report(const struct report_inputs *inputs, const char 
     bool compares = strcmp(command, "diff") == 0;
     if (!offer->command || (compares && !inputs->base))
         return http_failure(HTTP_NOT_FOUND, compares ? "the viewer was started without --base" : "no such report");
-    word_list words = {0};
+    word_list words = {};
     ARRAY_PUSH(words, memory_format("zoneline"));
     ARRAY_PUSH(words, memory_format("%s", command));
     ARRAY_PUSH(words, memory_format("--format=json"));
@@ -93,7 +93,7 @@ struct http_response http_report(const struct report_inputs *inputs, const char 
         ARRAY_PUSH(words, memory_format("%s", inputs->base));
     for (size_t i = 0; i < inputs->count; i++)
         ARRAY_PUSH(words, memory_format("%s", inputs->paths[i]));
-    ARRAY_PUSH(words, NULL);
+    ARRAY_PUSH(words, nullptr);
     struct http_response response = unknown ? http_failure(HTTP_BAD_REQUEST, "%s takes no '%s'", command, unknown)
                                             : run(words.items, request->socket);
     for (size_t i = 0; i < words.count; i++)

@@ -15,7 +15,7 @@ struct http_response http_failure(unsigned status, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    struct buffer body = {0};
+    struct buffer body = {};
     buffer_text(&body, "{\"error\": ");
     buffer_json(&body, text, strlen(text));
     buffer_text(&body, "}\n");

@@ -16,12 +16,12 @@ static const struct http_parameter headers[] = {
     {"X-Content-Type-Options", "nosniff"},
     {"Referrer-Policy", "no-referrer"},
     {"Cache-Control", "no-store"},
-    {0},
+    {},
 };
 
 /* Another site can point a name of its own at the loopback address. The port may be any, as ssh forwards it. */
 static bool is_local(const char *host) {
-    static const char *const names[] = {"127.0.0.1", "localhost", "[::1]", NULL};
+    static const char *const names[] = {"127.0.0.1", "localhost", "[::1]", nullptr};
     for (const char *const *name = names; host && *name; name++) {
         if (strncasecmp(host, *name, strlen(*name)) != 0)
             continue;
@@ -43,7 +43,7 @@ static bool starts_with_secret(const char *path, const char *secret) {
 }
 
 static const char *after(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : nullptr;
 }
 
 static const char *find_parameter(void *context, const char *name) {
@@ -51,11 +51,11 @@ static const char *find_parameter(void *context, const char *name) {
     for (size_t i = 0; i < request->parameter_count; i++)
         if (strcmp(request->parameters[i].name, name) == 0)
             return request->parameters[i].value;
-    return NULL;
+    return nullptr;
 }
 
 static struct http_response text_response(unsigned status, const char *type, const char *text) {
-    return (struct http_response){status, type, NULL, memory_copy_text(text, strlen(text)), strlen(text)};
+    return (struct http_response){status, type, nullptr, memory_copy_text(text, strlen(text)), strlen(text)};
 }
 
 static struct http_response lead_to(const char *path) {
@@ -66,7 +66,7 @@ static struct http_response lead_to(const char *path) {
 
 static struct http_response serve(struct site *site, const char *path, const struct http_request *request) {
     const char *command = after(path, "api/report/");
-    const char *replaced = command || strcmp(path, "api/state") == 0 ? watched_files_replaced(&site->files) : NULL;
+    const char *replaced = command || strcmp(path, "api/state") == 0 ? watched_files_replaced(&site->files) : nullptr;
     if (replaced)
         return http_failure(HTTP_UNPROCESSABLE, "%s has been replaced. Run zoneline view again to see it.", replaced);
     if (command)

@@ -1,7 +1,6 @@
 #include "http/watched_files.h"
 
 #include <fcntl.h>
-#include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -27,5 +26,5 @@ const char *watched_files_replaced(const watched_files *files) {
         if (read_start(&now) && (now.size < then.size || memcmp(now.start, then.start, then.size) != 0))
             return then.path;
     }
-    return NULL;
+    return nullptr;
 }

@@ -6,8 +6,8 @@
 #define SMALLEST_PAGE 4096
 
 void *zl_os_map(size_t size) {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, PRIVATE, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, PRIVATE, -1, 0);
+    return memory == MAP_FAILED ? nullptr : memory;
 }
 
 void *zl_os_map_unforked(size_t size) {

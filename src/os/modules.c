@@ -26,7 +26,7 @@ struct search {
 
 static void *content_found(const struct search *search, const char *content, size_t size) {
     if (search->text)
-        return size == strlen(search->text) + 1 && memcmp(content, search->text, size) == 0 ? (void *)content : NULL;
+        return size == strlen(search->text) + 1 && memcmp(content, search->text, size) == 0 ? (void *)content : nullptr;
     int32_t distance;
     memcpy(&distance, content, sizeof distance);
     return __atomic_load_n((void *const *)(const void *)(content + distance), __ATOMIC_ACQUIRE);
@@ -44,25 +44,24 @@ static void search_notes(struct search *search, const char *notes, size_t size, 
     }
 }
 
-static int search_module(struct dl_phdr_info *module, size_t size, void *context) {
-    (void)size;
+static int search_module(struct dl_phdr_info *module, size_t, void *context) {
     struct search *search = context;
     for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum; segment++)
         if (segment->p_type == PT_NOTE)
             search_notes(search, segment_start(module, segment), segment->p_memsz, segment->p_align == 8 ? 8 : 4);
-    return search->found != NULL;
+    return search->found != nullptr;
 }
 
 void *zl_os_find_published(uint32_t version) {
-    struct search search = {version, NULL, NULL};
+    struct search search = {version, nullptr, nullptr};
     dl_iterate_phdr(search_module, &search);
     return search.found;
 }
 
 bool zl_os_has_note(const char *text) {
-    struct search search = {0, text, NULL};
+    struct search search = {0, text, nullptr};
     dl_iterate_phdr(search_module, &search);
-    return search.found != NULL;
+    return search.found != nullptr;
 }
 
 struct owner {
@@ -70,8 +69,7 @@ struct owner {
     const char *name;
 };
 
-static int name_if_owner(struct dl_phdr_info *module, size_t size, void *context) {
-    (void)size;
+static int name_if_owner(struct dl_phdr_info *module, size_t, void *context) {
     struct owner *owner = context;
     for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum; segment++)
         if (segment->p_type == PT_LOAD &&
@@ -94,7 +92,7 @@ static void *open_module(const char *path, int flags, const char **cause) {
     void *(*open)(const char *, int);
     void *symbol = dlsym(RTLD_DEFAULT, "dlopen");
     memcpy((void *)&open, (const void *)&symbol, sizeof symbol);
-    void *module = symbol ? open(path, flags | RTLD_NODELETE) : NULL;
+    void *module = symbol ? open(path, flags | RTLD_NODELETE) : nullptr;
     if (!module)
         *cause = symbol ? dlerror() : "a statically linked program cannot load plugins";
     return module;
@@ -107,7 +105,7 @@ void zl_os_pin_module_of(const void *address) {
 }
 
 void *zl_os_load_symbol(const char *path, const char *symbol, const char **cause) {
-    void *module = open_module(path, RTLD_NOW, cause), *found = module ? dlsym(module, symbol) : NULL;
+    void *module = open_module(path, RTLD_NOW, cause), *found = module ? dlsym(module, symbol) : nullptr;
     if (module && !found)
         *cause = dlerror();
     return found;
@@ -116,8 +114,8 @@ void *zl_os_load_symbol(const char *path, const char *symbol, const char **cause
 bool zl_os_module_folder(char *path, size_t size) {
     const char *name = module_name(note_name);
     ssize_t length = *name ? snprintf(path, size, "%s", name) : readlink("/proc/self/exe", path, size);
-    char *slash = length > 0 && (size_t)length < size ? memrchr(path, '/', (size_t)length) : NULL;
+    char *slash = length > 0 && (size_t)length < size ? memrchr(path, '/', (size_t)length) : nullptr;
     if (slash)
         *slash = '\0';
-    return slash != NULL;
+    return slash != nullptr;
 }

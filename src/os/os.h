@@ -4,7 +4,6 @@
 #define ZONELINE_OS_OS_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -8,8 +8,8 @@
 #include "os/os.h"
 
 static void *attach(int segment) {
-    void *memory = shmat(segment, NULL, 0);
-    return (intptr_t)memory == -1 ? NULL : memory;
+    void *memory = shmat(segment, nullptr, 0);
+    return (intptr_t)memory == -1 ? nullptr : memory;
 }
 
 void *zl_os_segment_create(size_t size, int *segment) {
@@ -17,22 +17,22 @@ void *zl_os_segment_create(size_t size, int *segment) {
     for (int attempt = 0; attempt < 3; attempt++) {
         *segment = shmget(IPC_PRIVATE, size, 0600 | SHM_NORESERVE);
         if (*segment < 0)
-            return NULL;
+            return nullptr;
         void *memory = attach(*segment);
         int error = errno;
-        shmctl(*segment, IPC_RMID, NULL);
+        shmctl(*segment, IPC_RMID, nullptr);
         errno = error;
         if (memory)
             return memory;
     }
     *segment = -1;
-    return NULL;
+    return nullptr;
 }
 
 void *zl_os_segment_attach(int segment, size_t *size) {
     struct shmid_ds facts;
     if (shmctl(segment, IPC_STAT, &facts) != 0)
-        return NULL;
+        return nullptr;
     *size = facts.shm_segsz;
     return attach(segment);
 }

@@ -50,7 +50,7 @@ bool zl_os_privileged(void) {
 
 const char *zl_os_getenv(const char *name) {
     const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 void zl_os_putenv(char *assignment) {
@@ -88,8 +88,8 @@ void zl_os_complain(const char *format, ...) {
     pthread_sigmask(SIG_BLOCK, &quiet, &before);
     sigpending(&pending);
     if (syscall(SYS_write, STDERR_FILENO, line, size) < 0 && !sigismember(&pending, SIGPIPE))
-        syscall(SYS_rt_sigtimedwait, &quiet, NULL, &(struct timespec){0, 0}, sizeof(uint64_t));
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+        syscall(SYS_rt_sigtimedwait, &quiet, nullptr, &(struct timespec){0, 0}, sizeof(uint64_t));
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 /* strerror may load translations, which allocates. */
@@ -99,5 +99,5 @@ const char *zl_os_error_text(int error) {
 }
 
 void zl_os_on_exit(void (*handler)(int status, void *unused)) {
-    on_exit(handler, NULL);
+    on_exit(handler, nullptr);
 }

@@ -35,14 +35,14 @@ ON_BORROWED_THREAD static int execute(void *argument) {
 ON_BORROWED_THREAD static int go_between(void *argument) {
     const struct launch *launch = argument;
     static const uint64_t default_action[4], child_signal = UINT64_C(1) << (SIGCHLD - 1);
-    syscall(SYS_rt_sigaction, SIGCHLD, default_action, NULL, sizeof child_signal);
+    syscall(SYS_rt_sigaction, SIGCHLD, default_action, nullptr, sizeof child_signal);
     int child = clone_directly(execute, launch->stack, CLONE_VM | CLONE_VFORK | SIGCHLD, argument);
     if (child < 0)
         return NOT_RUN;
     const struct timespec timeout = {launch->timeout / SECOND, launch->timeout % SECOND};
     int status = 0;
-    while (syscall(SYS_wait4, child, &status, WNOHANG, NULL) == 0)
-        if (syscall(SYS_rt_sigtimedwait, &child_signal, NULL, &timeout, sizeof child_signal) < 0 && errno == EAGAIN)
+    while (syscall(SYS_wait4, child, &status, WNOHANG, nullptr) == 0)
+        if (syscall(SYS_rt_sigtimedwait, &child_signal, nullptr, &timeout, sizeof child_signal) < 0 && errno == EAGAIN)
             syscall(SYS_kill, child, SIGKILL);
     return WIFEXITED(status) ? WEXITSTATUS(status) : NOT_RUN;
 }
@@ -55,7 +55,7 @@ static bool listed(const char *assignment, const char *const prefixes[]) {
 }
 
 int zl_os_run_unseen(char *const arguments[], const char *const unset[], int64_t timeout) {
-    char **inherited = zl_os_privileged() ? NULL : environ;
+    char **inherited = zl_os_privileged() ? nullptr : environ;
     size_t count = 0;
     while (inherited && inherited[count])
         count++;
@@ -75,8 +75,8 @@ int zl_os_run_unseen(char *const arguments[], const char *const unset[], int64_t
     if (child < 0 && errno == EINVAL) /* emulators have no silent children */
         child = clone_directly(go_between, memory + 2 * STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
     int status = 0;
-    bool ended = child > 0 && syscall(SYS_wait4, child, &status, __WALL, NULL) == child && WIFEXITED(status);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    bool ended = child > 0 && syscall(SYS_wait4, child, &status, __WALL, nullptr) == child && WIFEXITED(status);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     zl_os_unmap(memory, size);
     return ended && WEXITSTATUS(status) != NOT_RUN ? WEXITSTATUS(status) : -1;
 }

@@ -8,11 +8,11 @@
 
 void zl_os_wait(_Atomic uint32_t *word, uint32_t value, int64_t nanoseconds) {
     struct timespec timeout = {nanoseconds / SECOND, nanoseconds % SECOND};
-    syscall(SYS_futex, word, FUTEX_WAIT, value, &timeout, NULL, 0);
+    syscall(SYS_futex, word, FUTEX_WAIT, value, &timeout, nullptr, 0);
 }
 
 bool zl_os_wake_some(_Atomic uint32_t *word, int most) {
-    return syscall(SYS_futex, word, FUTEX_WAKE, most, NULL, NULL, 0) == most;
+    return syscall(SYS_futex, word, FUTEX_WAKE, most, nullptr, nullptr, 0) == most;
 }
 
 void zl_os_wake(_Atomic uint32_t *word) {

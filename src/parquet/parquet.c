@@ -76,9 +76,9 @@ static void *run_query(void *context) {
     if (table->failed)
         error_set(&table->failure, "%s", duckdb_result_error(&result));
     duckdb_destroy_result(&result);
-    table->chunk = NULL;
+    table->chunk = nullptr;
     sem_post(&table->lent);
-    return NULL;
+    return nullptr;
 }
 
 static void exchange_chunk(struct parquet_table *table) {
@@ -113,12 +113,12 @@ static bool connect(struct parquet_table *table) {
     bool ok = duckdb_create_config(&config) == DuckDBSuccess;
     for (size_t i = 0; ok && i < sizeof settings / sizeof *settings; i++)
         ok = duckdb_set_config(config, settings[i][0], settings[i][1]) == DuckDBSuccess;
-    ok = ok && duckdb_open_ext(NULL, &table->database, config, NULL) == DuckDBSuccess &&
+    ok = ok && duckdb_open_ext(nullptr, &table->database, config, nullptr) == DuckDBSuccess &&
          duckdb_connect(table->database, &table->connection) == DuckDBSuccess;
     duckdb_destroy_config(&config);
     duckdb_table_function function = duckdb_create_table_function();
     duckdb_table_function_set_name(function, "exported_rows");
-    duckdb_table_function_set_extra_info(function, table, NULL);
+    duckdb_table_function_set_extra_info(function, table, nullptr);
     duckdb_table_function_set_bind(function, describe_columns);
     duckdb_table_function_set_init(function, begin_scan);
     duckdb_table_function_set_function(function, lend_chunk);
@@ -152,10 +152,10 @@ static struct parquet_table *open_table(int fd, const struct parquet_column *col
     };
     sem_init(&table->lent, 0, 0);
     sem_init(&table->given_back, 0, 0);
-    if (!connect(table) || pthread_create(&table->thread, NULL, run_query, table) != 0) {
+    if (!connect(table) || pthread_create(&table->thread, nullptr, run_query, table) != 0) {
         error_set(error, "DuckDB %s does not start", duckdb_library_version());
         destroy(table);
-        return NULL;
+        return nullptr;
     }
     await(&table->lent);
     return table;
@@ -164,7 +164,7 @@ static struct parquet_table *open_table(int fd, const struct parquet_column *col
 static bool close_table(struct parquet_table *table, struct error *error) {
     while (table->chunk)
         exchange_chunk(table);
-    pthread_join(table->thread, NULL);
+    pthread_join(table->thread, nullptr);
     bool ok = !table->failed;
     if (!ok)
         *error = table->failure;

@@ -42,7 +42,7 @@ static int claim_place(const zl_backend *backend) {
     struct thread *thread = zl_thread_lock();
     if (!thread)
         return -1;
-    int place = find_backend(backend->name) >= 0 ? MAX_BACKENDS : find_backend(NULL);
+    int place = find_backend(backend->name) >= 0 ? MAX_BACKENDS : find_backend(nullptr);
     if (place >= 0 && place < MAX_BACKENDS)
         zl_process->backends[place].name = backend->name;
     zl_thread_unlock(thread);
@@ -58,14 +58,14 @@ static bool add(const zl_backend *backend) {
     if (place == MAX_BACKENDS)
         return true;
     struct running_backend *running = &zl_process->backends[place];
-    const char *cause = backend->start ? backend->start(&running->context) : NULL;
+    const char *cause = backend->start ? backend->start(&running->context) : nullptr;
     struct thread *thread = zl_thread_lock();
     if (!thread)
         return false;
-    if (!cause && !zl_made_site((zl_str[SITE_PARTS]){{NULL, 0}}, 0, 0))
+    if (!cause && !zl_made_site((zl_str[SITE_PARTS]){{nullptr, 0}}, 0, 0))
         cause = "out of memory";
     if (cause) {
-        *running = (struct running_backend){0};
+        *running = (struct running_backend){};
     } else {
         running->event = backend->event;
         zl_process_gain_audience();
@@ -85,17 +85,17 @@ int zl_backend_add(const zl_backend *backend) {
 static const zl_backend *meet(const char *name, const zl_backend *offered, bool *known) {
     struct thread *thread = zl_thread_lock();
     if (!thread)
-        return NULL;
+        return nullptr;
     struct backend_name *entry = zl_process->backend_names;
     while (entry && strcmp(entry->name, name) != 0)
         entry = entry->next;
-    const zl_backend *met = !entry ? NULL : offered ? (entry->offered ? NULL : offered) : entry->offered;
+    const zl_backend *met = !entry ? nullptr : offered ? (entry->offered ? nullptr : offered) : entry->offered;
     if (!entry && *known && (entry = zl_process_allocate(sizeof *entry + strlen(name) + 1))) {
         *entry = (struct backend_name){zl_process->backend_names, offered};
         memcpy(entry->name, name, strlen(name));
         __atomic_store_n(&zl_process->backend_names, entry, __ATOMIC_RELEASE);
     }
-    *known = entry != NULL;
+    *known = entry != nullptr;
     zl_thread_unlock(thread);
     return met;
 }
@@ -145,7 +145,7 @@ static bool start_named(struct request *request) {
     if (strcmp(name, "none") == 0)
         return true;
     bool linked = zl_os_has_note(name);
-    const zl_backend *offered = meet(name, NULL, &linked);
+    const zl_backend *offered = meet(name, nullptr, &linked);
     if (linked)
         return !offered || add(offered);
     return find_plugin(request) ? load(name, request->path) : refuse(name, why_missing(name));
@@ -171,7 +171,7 @@ static size_t name_size(zl_str rest) {
 
 int zl_backends(zl_str list) {
     KEEP_ERRNO;
-    struct request *request = list.size ? zl_os_map(sizeof *request) : NULL;
+    struct request *request = list.size ? zl_os_map(sizeof *request) : nullptr;
     if (!request)
         return list.size ? -1 : 0;
     bool all = true;

@@ -9,7 +9,7 @@ int zl_active(void) {
     struct thread *thread = thread_enter();
     if (thread)
         thread_leave(thread);
-    return thread != NULL;
+    return thread != nullptr;
 }
 
 static bool start(zl_str path) {
@@ -65,9 +65,9 @@ static void switched(struct thread *thread, bool on, bool whole_process) {
     enum event_kind kind = on ? EVENT_RESUME : EVENT_PAUSE;
     zl_process_announce_change();
     if (whole_process && thread->backends)
-        zl_stream_emit(thread, kind, &(struct emission){0});
+        zl_stream_emit(thread, kind, &(struct emission){});
     else if (thread->recording)
-        zl_stream_write(thread, kind, &(struct emission){0});
+        zl_stream_write(thread, kind, &(struct emission){});
 }
 
 static void set_paused(bool paused) {

@@ -26,7 +26,7 @@ ALWAYS_INLINE void record(enum event_kind kind, enum owner owner, zl_site *site,
 }
 
 SLOW_PATH zl_range start_range_slowly(zl_site *site, zl_str name) {
-    zl_range range = {0};
+    zl_range range = {};
     struct thread *thread = thread_enter();
     if (!thread)
         return range;
@@ -62,7 +62,7 @@ SLOW_PATH void end_range_slowly(zl_range range) {
 }
 
 void zl_range_end(zl_range range) {
-    if (range.id && UNLIKELY(!quick_emit(EVENT_RANGE_END, NULL, (struct emission){.operands = {range.id}})))
+    if (range.id && UNLIKELY(!quick_emit(EVENT_RANGE_END, nullptr, (struct emission){.operands = {range.id}})))
         end_range_slowly(range);
 }
 
@@ -89,31 +89,31 @@ void zl_past_frame(zl_site *site, zl_str name, uint64_t began, uint64_t ended) {
 }
 
 void zl_worker_sleep(void) {
-    record(EVENT_WORKER_SLEEP, OF_PROCESS, NULL, (struct emission){0});
+    record(EVENT_WORKER_SLEEP, OF_PROCESS, nullptr, (struct emission){});
 }
 
 void zl_worker_wake(void) {
-    record(EVENT_WORKER_WAKE, OF_PROCESS, NULL, (struct emission){0});
+    record(EVENT_WORKER_WAKE, OF_PROCESS, nullptr, (struct emission){});
 }
 
 void zl_fulfil(zl_id id, int ok) {
     if (id_links(id))
-        record(EVENT_FULFIL, OF_TASK, NULL, id_emission(id, ok != 0));
+        record(EVENT_FULFIL, OF_TASK, nullptr, id_emission(id, ok != 0));
 }
 
 void zl_awaited(zl_id id) {
     if (id_links(id))
-        record(EVENT_AWAITED, OF_TASK, NULL, id_emission(id, 0));
+        record(EVENT_AWAITED, OF_TASK, nullptr, id_emission(id, 0));
 }
 
 void zl_send(zl_id id, uint64_t bytes) {
     if (id_links(id))
-        record(EVENT_SEND, OF_TASK, NULL, id_emission(id, bytes));
+        record(EVENT_SEND, OF_TASK, nullptr, id_emission(id, bytes));
 }
 
 void zl_receive(zl_id id) {
     if (id_links(id))
-        record(EVENT_RECEIVE, OF_TASK, NULL, id_emission(id, 0));
+        record(EVENT_RECEIVE, OF_TASK, nullptr, id_emission(id, 0));
 }
 
 /* A lock is named once, so its name is recorded during a pause too. An empty name ends an earlier one. */
@@ -126,7 +126,7 @@ void zl_lock_name(uint64_t address, zl_str name) {
 }
 
 ALWAYS_INLINE void record_lock(enum event_kind kind, uint64_t address, int mode) {
-    record(kind, OF_PROCESS, NULL, (struct emission){.operands = {address, mode == ZL_SHARED}});
+    record(kind, OF_PROCESS, nullptr, (struct emission){.operands = {address, mode == ZL_SHARED}});
 }
 
 void zl_lock_wait(uint64_t address, int mode) {

@@ -2,13 +2,13 @@
 #include "runtime/relay.h"
 #include "runtime/sites.h"
 
-#define SAME_CODE(name) _Static_assert((int)ZL_EVENT_##name == EVENT_##name, "backends get the events' own codes")
+#define SAME_CODE(name) static_assert((int)ZL_EVENT_##name == EVENT_##name, "backends get the events' own codes")
 SAME_CODE(FRAME);
 SAME_CODE(PAUSE);
 SAME_CODE(TASK_FINISH);
 SAME_CODE(FREE);
 SAME_CODE(PAST_FRAME);
-_Static_assert((int)ZL_EVENT_THREAD_NAME == WIRE_THREAD_NAME && (int)ZL_EVENT_INFO == WIRE_INFO, "and the writer's");
+static_assert((int)ZL_EVENT_THREAD_NAME == WIRE_THREAD_NAME && (int)ZL_EVENT_INFO == WIRE_INFO, "and the writer's");
 
 static inline void call_backends(struct thread *thread, unsigned kind, struct made_site *site,
                                  const struct emission *emission) {
@@ -18,8 +18,8 @@ static inline void call_backends(struct thread *thread, unsigned kind, struct ma
                       emission->name,
                       emission->text,
                       {emission->operands[0], emission->operands[1], emission->operands[2]},
-                      NULL,
-                      NULL};
+                      nullptr,
+                      nullptr};
     thread->forwarding = true;
     for (uint32_t rest = thread->backends; rest; rest &= rest - 1) {
         int index = __builtin_ctz(rest);
@@ -70,12 +70,12 @@ bool zl_forward(struct thread *thread, unsigned kind, const struct emission *emi
 }
 
 void zl_forward_thread_exit(struct thread *thread) {
-    call_backends(thread, ZL_EVENT_THREAD_EXIT, made_site_at(0), &(struct emission){0});
+    call_backends(thread, ZL_EVENT_THREAD_EXIT, made_site_at(0), &(struct emission){});
 }
 
 void zl_relay_prepare(struct thread *thread) {
     uint32_t backends = thread->backends;
-    thread->relay.call = NULL;
+    thread->relay.call = nullptr;
     if (!backends || backends & (backends - 1) || thread->recording || zl_process->attachable)
         return;
     unsigned index = (unsigned)__builtin_ctz(backends);

@@ -41,10 +41,10 @@ static bool find_writer(struct paths *paths) {
 }
 
 static bool run_writer(const char *writer, const struct session *session, int segment, const char *path) {
-    static const char *const unset[] = {SESSION_VARIABLE "=", "LD_PRELOAD=", NULL};
+    static const char *const unset[] = {SESSION_VARIABLE "=", "LD_PRELOAD=", nullptr};
     char link[64];
     snprintf(link, sizeof link, "%d:%d:%d", SESSION_VERSION, segment, zl_os_pid());
-    const char *arguments[] = {writer, "writer", "--", link, path, NULL};
+    const char *arguments[] = {writer, "writer", "--", link, path, nullptr};
     int status = zl_os_run_unseen((char *const *)arguments, unset, LAUNCH_TIMEOUT);
     if (status == 0 && session->settings.magic == SESSION_MAGIC)
         return true;

@@ -13,7 +13,8 @@
 
 static uint32_t state_before_start = STATE_UNSTARTED;
 static struct process first_copy;
-static __thread __attribute__((tls_model("initial-exec"))) struct thread_anchor anchor = {{.gate = GATE_CLOSED}, NULL};
+static thread_local
+    __attribute__((tls_model("initial-exec"))) struct thread_anchor anchor = {{.gate = GATE_CLOSED}, nullptr};
 
 zl_i_hook zl_hook_v1 = {&state_before_start, 0};
 __attribute__((used)) struct process *zl_process;
@@ -34,7 +35,7 @@ static void open_doorbell(void) {
 static void forget_doorbell(void) {
     if (zl_process->doorbell)
         zl_os_replace(zl_process->doorbell, DOORBELL_SIZE, DOORBELL_SIZE);
-    zl_process->doorbell = NULL;
+    zl_process->doorbell = nullptr;
 }
 
 void zl_lifecycle_settle(void) {
@@ -75,8 +76,7 @@ static void announce_exit(struct recording *recording, int status) {
     zl_recording_flush(recording);
 }
 
-static void at_exit(int status, void *unused) {
-    (void)unused;
+static void at_exit(int status, void *) {
     KEEP_ERRNO;
     if (!zl_process->unforked->settled || !zl_process->recording)
         return;
@@ -153,7 +153,7 @@ static bool become_first_copy(void) {
     process->state = &process->unforked->state;
     process->thread_offset = (char *)&anchor - (char *)zl_i_this_thread();
     zl_os_pin_module_of(process);
-    pthread_atfork(NULL, NULL, after_fork);
+    pthread_atfork(nullptr, nullptr, after_fork);
     zl_os_on_exit(at_exit);
 
     zl_i_set_gate(&anchor.fast, ZL_I_GATE_BUSY);

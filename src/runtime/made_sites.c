@@ -30,7 +30,7 @@ static struct made_site *find_or_make(const zl_str parts[SITE_PARTS], uint32_t l
     if (!zl_process->made_sites)
         zl_process->made_sites = zl_process_allocate(BUCKETS * sizeof(struct made_site *));
     if (!zl_process->made_sites)
-        return NULL;
+        return nullptr;
     uint64_t hash = line;
     size_t size = 0;
     for (int i = 0; i < SITE_PARTS; i++) {
@@ -44,7 +44,7 @@ static struct made_site *find_or_make(const zl_str parts[SITE_PARTS], uint32_t l
 
     made = zl_process_allocate(sizeof *made + size);
     if (!made || !number(made))
-        return NULL;
+        return nullptr;
     char *text = made->text;
     for (int i = 0; i < SITE_PARTS; i++) {
         made->parts[i] = (zl_str){text, parts[i].size};
@@ -66,8 +66,8 @@ static struct made_site *find_or_make(const zl_str parts[SITE_PARTS], uint32_t l
 }
 
 struct made_site *zl_made_site(const zl_str parts[SITE_PARTS], uint32_t line, uint32_t color) {
-    if (!zl_process->made_count && !find_or_make((zl_str[SITE_PARTS]){{NULL, 0}}, 0, 0))
-        return NULL;
+    if (!zl_process->made_count && !find_or_make((zl_str[SITE_PARTS]){{nullptr, 0}}, 0, 0))
+        return nullptr;
     return find_or_make(parts, line, color);
 }
 
@@ -75,8 +75,8 @@ zl_site *zl_site_create(zl_str domain, zl_str name, zl_str function, zl_str file
     KEEP_ERRNO;
     struct thread *thread = zl_thread_lock();
     if (!thread)
-        return NULL;
+        return nullptr;
     struct made_site *made = zl_made_site((zl_str[SITE_PARTS]){domain, name, function, file}, line, color);
     zl_thread_unlock(thread);
-    return made ? &made->site : NULL;
+    return made ? &made->site : nullptr;
 }

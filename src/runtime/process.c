@@ -6,7 +6,7 @@
 enum { UNLOCKED, LOCKED, CONTENDED };
 
 struct arena {
-    _Alignas(ARENA_ALIGNMENT) size_t used;
+    alignas(ARENA_ALIGNMENT) size_t used;
 };
 
 void zl_process_lock(void) {
@@ -33,7 +33,7 @@ void *zl_process_allocate(size_t size) {
     if (!arena || arena->used + size > ARENA_SIZE) {
         arena = zl_os_map(ARENA_SIZE);
         if (!arena)
-            return NULL;
+            return nullptr;
         arena->used = sizeof *arena;
         __atomic_store_n(&zl_process->arena, arena, __ATOMIC_RELEASE);
     }

@@ -50,7 +50,7 @@ struct process {
         uint32_t state;
         _Atomic uint32_t lock;
         bool settled; /* false in a child that has yet to notice its fork */
-    } * unforked;
+    } *unforked;
     uint32_t
         *_Atomic state; /* the state word in force: `unforked`'s, or the doorbell's. The other holds STATE_STALE. */
     uint32_t generation;

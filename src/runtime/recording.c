@@ -32,7 +32,7 @@ static struct recording *new_recording(void) {
 
 static bool claim_process_slot(struct recording *recording) {
     struct session *session = recording->session;
-    struct patience patience = {0};
+    struct patience patience = {};
     for (;;) {
         uint32_t progress = session->progress;
         recording->slot = zl_claim_bit(session->processes_taken, 0, SESSION_PROCESSES);
@@ -56,7 +56,7 @@ static bool enrol(const struct recording *base, bool late) {
                                         .clock = base->clock,
                                         .usable_chunks = base->usable_chunks,
                                         .serial = ++process->recordings_joined,
-                                        .beacon = {NULL, -1},
+                                        .beacon = {nullptr, -1},
                                         .users = 1};
     if (!recording || !claim_process_slot(recording)) {
         session->unrecorded_processes++;
@@ -152,7 +152,7 @@ bool zl_recording_start(const char *path, bool late) {
 }
 
 void zl_recording_rejoin_after_fork(void) {
-    struct recording *parents = atomic_exchange(&zl_process->recording, NULL);
+    struct recording *parents = atomic_exchange(&zl_process->recording, nullptr);
     if (!parents)
         return;
     parents->parents = true;
@@ -163,7 +163,7 @@ void zl_recording_rejoin_after_fork(void) {
 }
 
 void zl_recording_leave(void) {
-    struct recording *recording = atomic_exchange(&zl_process->recording, NULL);
+    struct recording *recording = atomic_exchange(&zl_process->recording, nullptr);
     zl_process->audience++;
     zl_process_announce_change();
     zl_recording_report_failure(recording);

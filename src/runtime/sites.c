@@ -51,7 +51,7 @@ static zl_str from_chars(const char *text) {
 }
 
 static zl_str domain_of(const zl_site *site) {
-    return from_chars(site->domain ? site->domain->name : NULL);
+    return from_chars(site->domain ? site->domain->name : nullptr);
 }
 
 static uint32_t put_site(struct session *session, const zl_site *site) {

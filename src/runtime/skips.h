@@ -17,7 +17,7 @@ struct skips {
 static inline uint64_t *skips_word(struct skips *skips, uint64_t level) {
     if (level < 64)
         return &skips->shallow;
-    return skips->deep && level < EVENT_MAX_DEPTH ? &skips->deep[level / 64] : NULL;
+    return skips->deep && level < EVENT_MAX_DEPTH ? &skips->deep[level / 64] : nullptr;
 }
 
 /* Whether the next zone can be remembered as recorded. */
@@ -27,7 +27,7 @@ static inline bool skips_have_room(struct skips *skips, bool may_allocate) {
     KEEP_ERRNO;
     if (!skips->deep && may_allocate)
         skips->deep = zl_os_map(SKIPS_DEEP_SIZE);
-    return skips_word(skips, skips->depth) != NULL;
+    return skips_word(skips, skips->depth) != nullptr;
 }
 
 static inline void skips_push(struct skips *skips, bool recorded) {

@@ -1,9 +1,9 @@
 #include "runtime/stream.h"
 
-_Static_assert(ZL_I_CHUNK_WORDS == CHUNK_WORDS && CHUNK_USED == 0, "the inline path writes the chunks");
-_Static_assert(ZL_I_BEGIN_EVENT >> 32 == EVENT_BEGIN && ZL_I_END_EVENT >> 32 == EVENT_END &&
-                   ZL_I_NEXT_EVENT >> 32 == EVENT_NEXT,
-               "the inline path writes these events");
+static_assert(ZL_I_CHUNK_WORDS == CHUNK_WORDS && CHUNK_USED == 0, "the inline path writes the chunks");
+static_assert(ZL_I_BEGIN_EVENT >> 32 == EVENT_BEGIN && ZL_I_END_EVENT >> 32 == EVENT_END &&
+                  ZL_I_NEXT_EVENT >> 32 == EVENT_NEXT,
+              "the inline path writes these events");
 
 #define NO_EPOCH UINT64_MAX
 
@@ -23,7 +23,7 @@ void zl_stream_end(struct thread *thread) {
     struct thread_slot *slot = thread->stream.slot;
     if (!slot)
         return;
-    thread->stream.slot = NULL;
+    thread->stream.slot = nullptr;
     thread->recording->session->handoffs++;
     zl_os_thread_name(slot->name);
     slot->state = SLOT_ENDED;
@@ -68,7 +68,7 @@ static uint64_t *claim_chunk(struct thread *thread, uint32_t first, uint32_t lim
     limit = limit < most ? limit : most;
     *index = zl_claim_bit(session->chunks_taken, first, limit);
     if (*index == limit || !usable(thread, *index))
-        return NULL;
+        return nullptr;
     session->handoffs++;
     uint64_t *chunk = session_chunk(session, *index);
     __atomic_store_n(&chunk[CHUNK_NEXT], 0, __ATOMIC_RELAXED);
@@ -113,7 +113,7 @@ static int64_t obtain_chunk(struct thread *thread) {
     struct recording *recording = thread->recording;
     struct session *session = recording->session;
     bool may_wait = !recording->settings.drop_when_full && !(thread->prepared && recording->settings.ring);
-    struct patience patience = {0};
+    struct patience patience = {};
     int64_t began = 0;
     for (;;) {
         uint32_t progress = session->progress;

@@ -82,7 +82,7 @@ ALWAYS_INLINE size_t emission_words(unsigned kind, struct emission event) {
 /* Writes the event at `at` and publishes it. With a constant kind this folds to a few stores. */
 ALWAYS_INLINE void chunk_append(uint64_t *chunk, uint64_t *at, unsigned kind, struct emission event, uint64_t ticks) {
     struct event_shape shape = wire_shape(kind);
-    bool named = event.name.data != NULL;
+    bool named = event.name.data != nullptr;
     *at++ = (uint64_t)event_op(kind | (named ? WIRE_NAMED : 0), event.site) << 32 | (uint32_t)ticks;
 #pragma GCC unroll 3
     for (unsigned i = 0; i < shape.operands; i++)

@@ -53,7 +53,7 @@ ALWAYS_INLINE void show(struct thread *thread, struct task_record *record, enum 
 }
 
 void zl_task_show_late(struct thread *thread, struct task_record *record) {
-    show(thread, record, EVENT_TASK_CREATE, (zl_str){record->name_size ? record->name : NULL, record->name_size});
+    show(thread, record, EVENT_TASK_CREATE, (zl_str){record->name_size ? record->name : nullptr, record->name_size});
 }
 
 /* Zones in any domain rest on tasks, so switching off the default domain leaves its tasks alone. */
@@ -84,7 +84,7 @@ ALWAYS_INLINE uint64_t create_kept(struct thread *thread, enum event_kind kind, 
 SLOW_PATH zl_task create_any(zl_site *site, zl_str name, enum event_kind kind) {
     struct thread *thread = thread_enter();
     if (!thread)
-        return (zl_task){0};
+        return (zl_task){};
     zl_task task = {sampled(thread) ? create_kept(thread, kind, site, name) : 0};
     /* A task that is not kept still has an identity, by which it is found among those that run inside one another. */
     if (!task.id)
@@ -111,7 +111,7 @@ zl_task zl_task_stage(zl_site *site, zl_str name) {
 /* A first phase that is not number 1 tells readers that zones may be open. */
 uint64_t zl_task_create_stand_in(struct thread *thread) {
     zl_str name = {unknown_name, strlen(unknown_name)};
-    uint64_t handle = sampled(thread) ? create_kept(thread, EVENT_TASK_CREATE, NULL, name) : 0;
+    uint64_t handle = sampled(thread) ? create_kept(thread, EVENT_TASK_CREATE, nullptr, name) : 0;
     if (handle)
         task_record(handle)->phase = 1;
     return handle;

@@ -38,7 +38,7 @@ static bool add_new_batch(struct thread *thread) {
 
     struct task_record *_Atomic *page = &zl_process->task_pages[first / TASK_PAGE_RECORDS];
     if (!*page) {
-        struct task_record *ours = zl_os_map(PAGE_SIZE), *none = NULL;
+        struct task_record *ours = zl_os_map(PAGE_SIZE), *none = nullptr;
         if (!ours)
             return false;
         if (!atomic_compare_exchange_strong(page, &none, ours))
@@ -84,7 +84,7 @@ static struct parked_task *parking_places(struct parked_task *table, uint64_t ou
 bool zl_task_records_park(const struct thread *thread, uint64_t outer, uint64_t inner) {
     KEEP_ERRNO;
     if (!zl_process->parked_tasks && !thread->prepared) {
-        struct parked_task *ours = zl_os_map(PARKED_SIZE), *none = NULL;
+        struct parked_task *ours = zl_os_map(PARKED_SIZE), *none = nullptr;
         if (ours && !atomic_compare_exchange_strong(&zl_process->parked_tasks, &none, ours))
             zl_os_unmap(ours, PARKED_SIZE);
     }

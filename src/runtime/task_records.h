@@ -10,7 +10,7 @@
 #define TASK_PAGE_RECORDS ((1u << TASK_INDEX_BITS) / TASK_PAGES)
 #define TASK_BATCH 256u
 
-_Static_assert(TASK_INDEX_MASK == ZL_I_TASK_RECORD && STATE_STEP == ZL_I_FIRST_STATE, "the inline path skips tasks");
+static_assert(TASK_INDEX_MASK == ZL_I_TASK_RECORD && STATE_STEP == ZL_I_FIRST_STATE, "the inline path skips tasks");
 
 #define RELAXED(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define SET_RELAXED(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
@@ -20,7 +20,7 @@ _Static_assert(TASK_INDEX_MASK == ZL_I_TASK_RECORD && STATE_STEP == ZL_I_FIRST_S
 
 /* Other threads may read the atomic members while the task runs. The rest belong to the thread that runs it. */
 struct task_record {
-    _Alignas(64) _Atomic uint64_t status; /* the generation, in a handle's position */
+    alignas(64) _Atomic uint64_t status; /* the generation, in a handle's position */
     _Atomic uint64_t id;
     _Atomic uint32_t shown_in; /* the era in which its creation was emitted */
     _Atomic bool lost;         /* an event of it was dropped, so it is shown anew when it next runs */
@@ -40,10 +40,10 @@ struct task_record {
 static inline struct task_record *task_record(uint64_t handle) {
     uint32_t index = handle & TASK_INDEX_MASK;
     if (!index)
-        return NULL;
+        return nullptr;
     struct task_record *page =
         atomic_load_explicit(&zl_process->task_pages[index / TASK_PAGE_RECORDS], memory_order_acquire);
-    return page ? &page[index % TASK_PAGE_RECORDS] : NULL;
+    return page ? &page[index % TASK_PAGE_RECORDS] : nullptr;
 }
 
 static inline uint64_t task_generation(uint64_t handle) {

@@ -45,7 +45,7 @@ static bool grow_task_stack(struct thread *thread) {
     KEEP_ERRNO;
     size_t size = thread->task_capacity * sizeof *thread->tasks;
     struct running_task *tasks =
-        thread->prepared || thread->task_capacity >= EVENT_MAX_DEPTH ? NULL : zl_os_map(16 * size);
+        thread->prepared || thread->task_capacity >= EVENT_MAX_DEPTH ? nullptr : zl_os_map(16 * size);
     if (!tasks)
         return false;
     memcpy(tasks, thread->tasks, size);
@@ -62,7 +62,7 @@ ALWAYS_INLINE bool has_room(struct thread *thread) {
 
 ALWAYS_INLINE void push(struct thread *thread, uint64_t handle, struct task_record *record, enum muting muting) {
     thread->tasks[thread->task_depth++] = (struct running_task){handle, record, thread->skips, thread->muting};
-    thread->skips = record ? &record->skips : NULL;
+    thread->skips = record ? &record->skips : nullptr;
     thread->muting = (uint8_t)muting;
 }
 
@@ -102,7 +102,7 @@ ALWAYS_INLINE uint64_t enter_one(struct thread *thread, uint64_t handle) {
     uint64_t kept = LIKELY(handle) ? handle : zl_task_create_stand_in(thread);
     struct task_record *record = task_record(kept);
     if (UNLIKELY(!record)) {
-        push(thread, handle, NULL, MUTED_SKIPPED);
+        push(thread, handle, nullptr, MUTED_SKIPPED);
         return zl_task_records_unpark(handle);
     }
     if (UNLIKELY(!seize(thread, record, kept, MISUSE_ENTER_RUNNING)))
@@ -137,7 +137,7 @@ ALWAYS_INLINE bool is_ordinary(const struct thread *thread, const struct task_re
 
 ALWAYS_INLINE bool enter_quickly(uint64_t handle) {
     struct quick quick;
-    if (!quick_start(&quick, EVENT_TASK_ENTER, NULL, &(struct emission){0}))
+    if (!quick_start(&quick, EVENT_TASK_ENTER, nullptr, &(struct emission){}))
         return false;
     struct thread *thread = quick.anchor->thread;
     struct task_record *record = task_record(handle);
@@ -162,7 +162,7 @@ void zl_task_enter(zl_task task) {
 
 void zl_task_adopt_skipped(struct thread_anchor *anchor) {
     if (has_room(anchor->thread))
-        push(anchor->thread, anchor->fast.skipped_task, NULL, MUTED_SKIPPED);
+        push(anchor->thread, anchor->fast.skipped_task, nullptr, MUTED_SKIPPED);
     anchor->fast.skipped_task = 0;
 }
 
@@ -195,7 +195,7 @@ static void leave_innermost(struct thread *thread, enum event_kind kind, const s
     const struct running_task *top = innermost(thread);
     kind = top->handle ? kind : EVENT_TASK_FINISH;
     if (top->record)
-        end_phase(thread, top->record, kind, kind == EVENT_TASK_SUSPEND ? *event : (struct emission){0});
+        end_phase(thread, top->record, kind, kind == EVENT_TASK_SUSPEND ? *event : (struct emission){});
     pop(thread);
 }
 
@@ -210,7 +210,7 @@ static bool leave_with_those_inside(struct thread *thread, uint64_t handle, enum
         return false;
     for (bool any_kept = false; thread->task_depth > depth;) {
         const struct running_task *inner = innermost(thread), *outer = inner - 1;
-        any_kept |= inner->record != NULL;
+        any_kept |= inner->record != nullptr;
         if (outer->record)
             outer->record->inner = inner->handle + 1;
         else if (any_kept && outer->handle && kind != EVENT_TASK_FINISH &&
@@ -276,11 +276,11 @@ SLOW_PATH void suspend_any(zl_task task, zl_site *site, zl_str reason) {
 }
 
 SLOW_PATH void yield_any(zl_task task) {
-    leave(task, EVENT_TASK_YIELD, NULL, (zl_str){NULL, 0});
+    leave(task, EVENT_TASK_YIELD, nullptr, (zl_str){nullptr, 0});
 }
 
 SLOW_PATH void finish_any(zl_task task) {
-    leave(task, EVENT_TASK_FINISH, NULL, (zl_str){NULL, 0});
+    leave(task, EVENT_TASK_FINISH, nullptr, (zl_str){nullptr, 0});
 }
 
 ALWAYS_INLINE bool leave_quickly(zl_task task, enum event_kind kind, const zl_site *site, zl_str reason) {
@@ -310,18 +310,18 @@ void zl_task_suspend(zl_task task, zl_site *site, zl_str reason) {
 }
 
 void zl_task_yield(zl_task task) {
-    if (!leave_quickly(task, EVENT_TASK_YIELD, NULL, (zl_str){NULL, 0}))
+    if (!leave_quickly(task, EVENT_TASK_YIELD, nullptr, (zl_str){nullptr, 0}))
         yield_any(task);
 }
 
 void zl_task_finish(zl_task task) {
-    if (!leave_quickly(task, EVENT_TASK_FINISH, NULL, (zl_str){NULL, 0}))
+    if (!leave_quickly(task, EVENT_TASK_FINISH, nullptr, (zl_str){nullptr, 0}))
         finish_any(task);
 }
 
 /* An event about a task, from any thread. */
 ALWAYS_INLINE void mention(zl_task task, enum event_kind kind, zl_str name, uint64_t detail) {
-    struct thread *thread = task.id & TASK_INDEX_MASK ? thread_enter() : NULL;
+    struct thread *thread = task.id & TASK_INDEX_MASK ? thread_enter() : nullptr;
     if (!thread)
         return;
     struct task_record *record = task_record(task.id);
@@ -344,15 +344,15 @@ ALWAYS_INLINE void mention(zl_task task, enum event_kind kind, zl_str name, uint
 }
 
 void zl_task_ready(zl_task task) {
-    mention(task, EVENT_TASK_READY, (zl_str){NULL, 0}, 0);
+    mention(task, EVENT_TASK_READY, (zl_str){nullptr, 0}, 0);
 }
 
 void zl_task_wake(zl_task task) {
-    mention(task, EVENT_TASK_WAKE, (zl_str){NULL, 0}, 0);
+    mention(task, EVENT_TASK_WAKE, (zl_str){nullptr, 0}, 0);
 }
 
 void zl_task_stolen(zl_task task, int64_t victim) {
-    mention(task, EVENT_TASK_STOLEN, (zl_str){NULL, 0}, (uint64_t)victim);
+    mention(task, EVENT_TASK_STOLEN, (zl_str){nullptr, 0}, (uint64_t)victim);
 }
 
 void zl_task_rename(zl_task task, zl_str name) {
@@ -363,7 +363,7 @@ void zl_task_rename(zl_task task, zl_str name) {
 zl_task zl_task_current(void) {
     struct thread *thread = thread_enter();
     if (!thread)
-        return (zl_task){0};
+        return (zl_task){};
     zl_task task = {thread->task_depth ? innermost(thread)->handle : 0};
     thread_leave(thread);
     return task;
@@ -383,5 +383,5 @@ void zl_task_naming_begin(zl_str name) {
 }
 
 void zl_task_naming_end(void) {
-    mark_naming(EVENT_NAMING_END, (zl_str){NULL, 0});
+    mark_naming(EVENT_NAMING_END, (zl_str){nullptr, 0});
 }

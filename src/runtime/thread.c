@@ -16,7 +16,7 @@ static struct thread *create_thread(struct thread_anchor *anchor) {
     } else {
         thread = zl_process_allocate(sizeof *thread);
         if (!thread)
-            return NULL;
+            return nullptr;
         thread->tasks = thread->shallow_tasks;
         thread->task_capacity = THREAD_SHALLOW_TASKS;
         thread->skips = &thread->own_skips;
@@ -26,7 +26,7 @@ static struct thread *create_thread(struct thread_anchor *anchor) {
     thread->era = thread->audience = thread->backends = 0;
     thread->error = &errno;
     memset((void *)thread->backend_data, 0, sizeof thread->backend_data);
-    zl_stream_reset(thread, NULL);
+    zl_stream_reset(thread, nullptr);
     thread->exit_rounds = thread->name.size = thread->executor.size = 0;
     anchor->thread = thread;
     anchor->fast.parked_tasks = (void *const *)&zl_process->parked_tasks;
@@ -71,18 +71,18 @@ void zl_thread_follow(struct thread *thread) {
 
 /* An annotation in a signal handler that interrupted another. */
 static void count_intrusion(const struct thread_anchor *anchor) {
-    struct thread_slot *slot = anchor->thread && !anchor->thread->forwarding ? anchor->thread->stream.slot : NULL;
+    struct thread_slot *slot = anchor->thread && !anchor->thread->forwarding ? anchor->thread->stream.slot : nullptr;
     if (slot && zl_process->unforked->settled)
         slot->lost_events++;
 }
 
 static struct thread_anchor *make_busy(void) {
     if (!zl_lifecycle_start())
-        return NULL;
+        return nullptr;
     struct thread_anchor *anchor = (struct thread_anchor *)zl_i_this_thread();
     if (anchor->fast.gate == ZL_I_GATE_BUSY) {
         count_intrusion(anchor);
-        return NULL;
+        return nullptr;
     }
     zl_i_set_gate(&anchor->fast, ZL_I_GATE_BUSY);
     if (anchor->fast.skipped_task)
@@ -103,12 +103,12 @@ static struct thread *lock_and_follow(struct thread_anchor *anchor) {
         zl_process->recording->session->lost_events++;
     zl_process_unlock();
     zl_i_set_gate(&anchor->fast, GATE_CLOSED);
-    return NULL;
+    return nullptr;
 }
 
 struct thread *zl_thread_lock(void) {
     struct thread_anchor *anchor = make_busy();
-    return anchor ? lock_and_follow(anchor) : NULL;
+    return anchor ? lock_and_follow(anchor) : nullptr;
 }
 
 void zl_thread_unlock(struct thread *thread) {
@@ -132,18 +132,18 @@ struct thread *zl_thread_enter_slowly(void) {
     KEEP_ERRNO;
     struct thread_anchor *anchor = make_busy();
     if (!anchor)
-        return NULL;
+        return nullptr;
     if (follow_unlocked(anchor->thread))
         return anchor->thread;
     struct thread *thread = lock_and_follow(anchor);
     if (!thread)
-        return NULL;
+        return nullptr;
     thread->holds_lock = false;
     zl_process_unlock();
     if (thread->recording || thread->backends)
         return thread;
     thread_leave(thread);
-    return NULL;
+    return nullptr;
 }
 
 void zl_thread_retire(struct thread *thread) {
@@ -156,11 +156,11 @@ void zl_thread_retire(struct thread *thread) {
         zl_lifecycle_settle();
     if (thread->recording && thread->recording == zl_process->recording)
         zl_stream_end(thread);
-    change_recording(thread, NULL);
+    change_recording(thread, nullptr);
     thread->state = STATE_STALE;
     thread_recall_skips(thread);
     anchor->fast.skipped_task = 0;
-    anchor->thread = NULL;
+    anchor->thread = nullptr;
     thread->next_spare = zl_process->spare_threads;
     __atomic_store_n(&zl_process->spare_threads, thread, __ATOMIC_RELEASE);
     zl_process_unlock();

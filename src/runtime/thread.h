@@ -96,7 +96,7 @@ static inline void thread_recall_skips(struct thread *thread) {
 ALWAYS_INLINE struct thread *thread_enter(void) {
     uint32_t state = zl_i_state();
     if (state & STATE_DORMANT)
-        return NULL;
+        return nullptr;
     if (LIKELY(state >= STATE_STEP)) {
         struct thread_anchor *anchor = (struct thread_anchor *)zl_i_this_thread();
         if (LIKELY(anchor->fast.gate != ZL_I_GATE_BUSY)) {

@@ -74,7 +74,7 @@ bool zl_recording_await(struct recording *recording, struct patience *patience, 
 void zl_recording_flush(struct recording *recording) {
     struct session_request *flush = &recording->session->flush;
     uint32_t ticket = atomic_fetch_add(&flush->asked, 1) + 1;
-    struct patience patience = {0};
+    struct patience patience = {};
     zl_recording_ring_bell(recording);
     /* Other processes can keep the writer making progress for ever. */
     int64_t deadline = zl_os_monotonic() + 5 * WRITER_PATIENCE;

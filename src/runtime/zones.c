@@ -38,7 +38,7 @@ ALWAYS_INLINE bool emit_begin(struct thread *thread, enum event_kind kind, uint3
 }
 
 ALWAYS_INLINE void emit_end(struct thread *thread) {
-    if (UNLIKELY(!stream_emit(thread, EVENT_END, (struct emission){0})))
+    if (UNLIKELY(!stream_emit(thread, EVENT_END, (struct emission){})))
         thread->stream.lost_ends++;
 }
 
@@ -136,7 +136,7 @@ SLOW_PATH void add_data_slowly(enum event_kind kind, zl_site *site, struct emiss
 }
 
 ALWAYS_INLINE void add_data(enum event_kind kind, zl_site *site, struct emission data) {
-    if (UNLIKELY(!quick_emit(kind, event_shape(kind).traits & EVENT_HAS_SITE ? site_or_plain(site) : NULL, data))) {
+    if (UNLIKELY(!quick_emit(kind, event_shape(kind).traits & EVENT_HAS_SITE ? site_or_plain(site) : nullptr, data))) {
         struct emission copy = data;
         add_data_slowly(kind, site, &copy);
     }
@@ -144,7 +144,7 @@ ALWAYS_INLINE void add_data(enum event_kind kind, zl_site *site, struct emission
 
 void zl_text(zl_str text) {
     if (text.size)
-        add_data(EVENT_TEXT, NULL, (struct emission){.text = text});
+        add_data(EVENT_TEXT, nullptr, (struct emission){.text = text});
 }
 
 void zl_textf(const char *format, ...) {
@@ -168,7 +168,7 @@ void zl_textf(const char *format, ...) {
     }
     /* One byte past the limit shows that the text is to be cut. */
     size_t size = (size_t)length <= EVENT_MAX_TEXT ? (size_t)length : EVENT_MAX_TEXT + 1;
-    char *large = may_allocate ? zl_os_map(size + 1) : NULL;
+    char *large = may_allocate ? zl_os_map(size + 1) : nullptr;
     if (!large) {
         size = zl_text_cut((zl_str){small, sizeof small}, sizeof small - 1);
         memcpy(small + size, ELLIPSIS, ELLIPSIS_SIZE);
@@ -184,11 +184,11 @@ void zl_textf(const char *format, ...) {
 }
 
 void zl_value(int64_t value) {
-    add_data(EVENT_VALUE, NULL, (struct emission){.operands = {(uint64_t)value}});
+    add_data(EVENT_VALUE, nullptr, (struct emission){.operands = {(uint64_t)value}});
 }
 
 void zl_color(uint32_t color) {
-    add_data(EVENT_COLOR, NULL, (struct emission){.operands = {color}});
+    add_data(EVENT_COLOR, nullptr, (struct emission){.operands = {color}});
 }
 
 void zl_arg_int(zl_site *site, zl_str key, int64_t value) {
@@ -209,5 +209,5 @@ void zl_arg_text(zl_site *site, zl_str key, zl_str value) {
 
 void zl_flow(zl_id id) {
     if (id_links(id))
-        add_data(EVENT_FLOW, NULL, id_emission(id, 0));
+        add_data(EVENT_FLOW, nullptr, id_emission(id, 0));
 }

@@ -34,7 +34,7 @@ static enum lane_step consider(void *context, const struct box *box, bool leaf) 
 /* Returns the longest duration that any of them has, or -1. */
 static int64_t choose_sites(struct hunt *hunt, enum span_kind kind) {
     const struct index *index = hunt->question->index;
-    const char *name = asked_text(hunt->question, "name", ""), *domain = asked_text(hunt->question, "domain", NULL);
+    const char *name = asked_text(hunt->question, "name", ""), *domain = asked_text(hunt->question, "domain", nullptr);
     int64_t longest = -1;
     for (size_t i = 0; i < index->trace->sites.count; i++) {
         const struct trace_site *site = &index->trace->sites.items[i];
@@ -58,7 +58,7 @@ void answer_instance(struct question *question) {
     if (hunt_begin(&instance.hunt, question)) {
         int64_t longest = choose_sites(&instance.hunt, kind);
         instance.longest = longest < instance.longest ? longest : instance.longest;
-        struct lane_walk walk = {instance.from, instance.to, false, consider, NULL};
+        struct lane_walk walk = {instance.from, instance.to, false, consider, nullptr};
         for (size_t i = 0; i < index->rows.count && instance.shortest <= instance.longest; i++)
             if (index->rows.items[i]->kind != PLOT_ROW && row_span_kind(index->rows.items[i]) == kind)
                 hunt_row(&instance.hunt, index->rows.items[i], walk);

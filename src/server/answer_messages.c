@@ -57,7 +57,7 @@ static enum lane_step consider(void *context, const struct box *box, bool leaf) 
 static void write_line(struct question *question, struct page *page, const struct box *box) {
     struct trace_event message;
     uint32_t track = read_message(page, box, &message);
-    reply_raw(question, NULL, "{");
+    reply_raw(question, nullptr, "{");
     reply_integer(question, "time", box->start);
     reply_text(question, "row", page->index->rows.items[track]->id);
     reply_text(question, "severity", severity_name(message.operands[0]));
@@ -68,7 +68,7 @@ static void write_line(struct question *question, struct page *page, const struc
 }
 
 static uint64_t asked_severity(struct question *question) {
-    const char *names[ZL_FATAL + 2] = {0};
+    const char *names[ZL_FATAL + 2] = {};
     for (uint64_t severity = 0; severity <= ZL_FATAL; severity++)
         names[severity] = severity_name(severity);
     return asked_choice(question, "severity", names, 0);

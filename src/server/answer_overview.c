@@ -46,7 +46,7 @@ static void count_events(struct bins *bins, const struct trace *trace) {
     for (size_t i = 0; i < trace->blocks.count; i++)
         cost += is_wide(bins, &trace->blocks.items[i]) ? trace->blocks.items[i].event_count + BLOCK_COST : 0;
     struct trace_decoder *decoder = trace_decoder_create(trace);
-    struct trace_decoded decoded = {0};
+    struct trace_decoded decoded = {};
     struct error ignored; /* the index reports a damaged block */
     for (size_t i = 0; i < trace->blocks.count; i++) {
         const struct trace_block *block = &trace->blocks.items[i];
@@ -72,7 +72,7 @@ void answer_overview(struct question *question) {
     double so_far = 0;
     for (size_t bin = 0; bin < count; bin++) {
         /* Rounding the running sum keeps the total exact. */
-        reply_real(question, NULL, round(so_far + bins.events[bin]) - round(so_far));
+        reply_real(question, nullptr, round(so_far + bins.events[bin]) - round(so_far));
         so_far += bins.events[bin];
     }
     reply_close(question, "]");

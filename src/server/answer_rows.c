@@ -33,7 +33,7 @@ void answer_state(struct question *question) {
         const struct trace_file *file = &trace->files.items[i];
         truncated |= file->truncated && !file->growing;
         wrapped |= file->run.wrapped;
-        reply_raw(question, NULL, "{");
+        reply_raw(question, nullptr, "{");
         reply_text(question, "path", file->path);
         reply_count(question, "size", file->size);
         reply_text(question, "command", file->run.command);
@@ -75,7 +75,7 @@ static void write_processes(struct question *question) {
     for (const uint32_t *id = ids; id < ids + trace->processes.count; id++) {
         const struct trace_process *process = &trace->processes.items[*id];
         const struct trace_run *run = run_of(trace, *id);
-        reply_raw(question, NULL, "{");
+        reply_raw(question, nullptr, "{");
         reply_count(question, "id", *id);
         reply_integer(question, "pid", process->pid);
         reply_text(question, "name", process->name);
@@ -115,7 +115,7 @@ static void write_thread(struct question *question, const struct row *row) {
     reply_raw(question, "has", "[");
     for (enum side side = 0; side < SIDES; side++)
         if (row->sides[side])
-            reply_text(question, NULL, side_names[side]);
+            reply_text(question, nullptr, side_names[side]);
     reply_close(question, "]");
 }
 
@@ -157,7 +157,7 @@ static void write_row(struct question *question, const char *key, const struct r
 static bool is_shown(const struct index *index, const struct row *row) {
     bool shown = row->kind != THREAD_ROW || index->trace->tracks.items[row->key].tid || index_lane_count(index, row);
     for (enum side side = 0; side < SIDES; side++)
-        shown |= row->sides[side] != NULL;
+        shown |= row->sides[side] != nullptr;
     return shown;
 }
 
@@ -173,7 +173,7 @@ void answer_rows(struct question *question) {
     qsort_r(rows, count, sizeof *rows, compare_rows, index->trace);
     reply_raw(question, "rows", "[");
     for (size_t i = 0; i < count; i++)
-        write_row(question, NULL, rows[i]);
+        write_row(question, nullptr, rows[i]);
     reply_close(question, "]");
     index_unlock(index);
     free(rows);

@@ -72,7 +72,7 @@ static int64_t slice_end(const struct search *search, int64_t time) {
 
 static void search_slice(struct search *search) {
     const struct index *index = search->hunt.question->index;
-    struct lane_walk walk = {search->first, search->last, search->backwards, consider, NULL};
+    struct lane_walk walk = {search->first, search->last, search->backwards, consider, nullptr};
     for (size_t i = 0; i < index->rows.count; i++) {
         const struct row *row = index->rows.items[i];
         if ((row->kind == THREAD_ROW || row->kind == RANGES_ROW) && (search->names_match || row->has_text))

@@ -26,7 +26,7 @@ struct view {
 };
 
 static void add_box(struct view *view, const struct box *box) {
-    struct box *last = view->boxes.count ? &view->boxes.items[view->boxes.count - 1] : NULL;
+    struct box *last = view->boxes.count ? &view->boxes.items[view->boxes.count - 1] : nullptr;
     if (last &&
         (((box->end > last->end ? box->end : last->end) - (box->start < last->start ? box->start : last->start) <=
           view->resolution) ||
@@ -71,19 +71,19 @@ static void gather(struct view *view, const struct row *row, size_t lane, enum l
 }
 
 static void write_box(struct question *question, const struct box *box) {
-    reply_raw(question, NULL, "[");
-    reply_integer(question, NULL, box->start);
-    reply_integer(question, NULL, box->end);
-    reply_site(question, NULL, box->site);
-    reply_count(question, NULL, (box->flags & BOX_PUBLIC_FLAGS) | (box->count > 1 ? BOX_MERGED : 0));
+    reply_raw(question, nullptr, "[");
+    reply_integer(question, nullptr, box->start);
+    reply_integer(question, nullptr, box->end);
+    reply_site(question, nullptr, box->site);
+    reply_count(question, nullptr, (box->flags & BOX_PUBLIC_FLAGS) | (box->count > 1 ? BOX_MERGED : 0));
     if (box->count > 1) {
-        reply_count(question, NULL, box->count);
-        reply_count(question, NULL, box->merged.busy);
-        reply_count(question, NULL, box->merged.longest);
-        reply_integer(question, NULL, box->start + (int64_t)box->merged.longest_offset);
+        reply_count(question, nullptr, box->count);
+        reply_count(question, nullptr, box->merged.busy);
+        reply_count(question, nullptr, box->merged.longest);
+        reply_integer(question, nullptr, box->start + (int64_t)box->merged.longest_offset);
     } else if (box->color || box->reason) {
-        reply_count(question, NULL, box->color & 0xffffff);
-        reply_site(question, NULL, (uint32_t)box->reason);
+        reply_count(question, nullptr, box->color & 0xffffff);
+        reply_site(question, nullptr, (uint32_t)box->reason);
     }
     reply_close(question, "]");
 }
@@ -96,12 +96,12 @@ static void write_boxes(struct view *view, const char *key) {
 }
 
 static void write_point(struct question *question, const struct box *box) {
-    reply_raw(question, NULL, "[");
-    reply_integer(question, NULL, box->start);
-    reply_integer(question, NULL, box->end);
-    reply_real(question, NULL, box->plot.min);
-    reply_real(question, NULL, box->plot.max);
-    reply_real(question, NULL, box->plot.last);
+    reply_raw(question, nullptr, "[");
+    reply_integer(question, nullptr, box->start);
+    reply_integer(question, nullptr, box->end);
+    reply_real(question, nullptr, box->plot.min);
+    reply_real(question, nullptr, box->plot.max);
+    reply_real(question, nullptr, box->plot.last);
     reply_close(question, "]");
 }
 
@@ -136,14 +136,14 @@ static void write_arrows(struct view *view, const struct row *row) {
     for (const struct box *box = view->boxes.items; box < view->boxes.items + view->boxes.count; box++) {
         const struct row *rows[] = {question->index->rows.items[box->arrow.other_track], row};
         int64_t times[] = {box->start + (int64_t)unzigzag(box->arrow.other_offset), box->start};
-        reply_raw(question, NULL, "[");
-        reply_text(question, NULL, kinds[box->arrow.kind]);
-        reply_text(question, NULL, rows[box->arrow.leaves]->id);
-        reply_integer(question, NULL, times[box->arrow.leaves]);
-        reply_text(question, NULL, rows[!box->arrow.leaves]->id);
-        reply_integer(question, NULL, times[!box->arrow.leaves]);
-        reply_count(question, NULL, box->count);
-        reply_count(question, NULL, box->arrow.bytes);
+        reply_raw(question, nullptr, "[");
+        reply_text(question, nullptr, kinds[box->arrow.kind]);
+        reply_text(question, nullptr, rows[box->arrow.leaves]->id);
+        reply_integer(question, nullptr, times[box->arrow.leaves]);
+        reply_text(question, nullptr, rows[!box->arrow.leaves]->id);
+        reply_integer(question, nullptr, times[!box->arrow.leaves]);
+        reply_count(question, nullptr, box->count);
+        reply_count(question, nullptr, box->arrow.bytes);
         reply_close(question, "]");
     }
     reply_close(question, "]");
@@ -166,10 +166,10 @@ static void write_pending(struct view *view, uint32_t track) {
         return;
     reply_raw(question, "pending", "[");
     for (const struct box *box = view->boxes.items; box < view->boxes.items + view->boxes.count; box++) {
-        reply_raw(question, NULL, "[");
-        reply_integer(question, NULL, box->start);
-        reply_integer(question, NULL, box->end);
-        reply_count(question, NULL, box->count);
+        reply_raw(question, nullptr, "[");
+        reply_integer(question, nullptr, box->start);
+        reply_integer(question, nullptr, box->end);
+        reply_count(question, nullptr, box->count);
         reply_close(question, "]");
     }
     reply_close(question, "]");
@@ -179,7 +179,7 @@ static void write_lanes(struct view *view, const struct row *row) {
     reply_raw(view->question, "lanes", "[");
     for (size_t lane = 0; lane < index_lane_count(view->question->index, row); lane++) {
         gather(view, row, lane, LANE_SPANS);
-        write_boxes(view, NULL);
+        write_boxes(view, nullptr);
     }
     reply_close(view->question, "]");
     for (enum side side = 0; side < SIDES; side++) {

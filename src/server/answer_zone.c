@@ -97,7 +97,7 @@ static enum lane_step add_child(void *context, const struct box *box, bool leaf)
     if (!inside || (!leaf && children->count < MAX_CHILDREN))
         return LANE_OPEN;
     if (children->count < MAX_CHILDREN && box->count == 1)
-        write_relative(selection, NULL, selection->lane + 1, box);
+        write_relative(selection, nullptr, selection->lane + 1, box);
     children->count += box->count;
     return LANE_PASS;
 }
@@ -107,7 +107,7 @@ static void write_family(const struct selection *selection) {
     struct question *question = selection->question;
     size_t top = selection->row->kind == TASK_ROW, lane = selection->lane;
     bool nests = (selection->row->kind == THREAD_ROW || top) && lane >= top && lane < MAX_LANES;
-    struct box parent = nests && lane > top ? find_around(selection, lane - 1, 0) : (struct box){0};
+    struct box parent = nests && lane > top ? find_around(selection, lane - 1, 0) : (struct box){};
     write_relative(selection, "parent", lane - 1, &parent);
     struct children children = {selection, 0};
     struct box_walk walk = {.lane = {selection->box.start, selection->box.end, false, add_child, &children}};
@@ -121,7 +121,7 @@ static void write_family(const struct selection *selection) {
 static void write_task(const struct selection *selection) {
     struct question *question = selection->question;
     const struct row *row = selection->row;
-    struct box phase = selection->box.flags & BOX_TASK ? selection->box : (struct box){0};
+    struct box phase = selection->box.flags & BOX_TASK ? selection->box : (struct box){};
     if (row->kind == TASK_ROW)
         phase = (struct box){.count = 1, .site = row->site, .record = row->key};
     for (size_t lane = selection->lane < MAX_LANES ? selection->lane : row->lanes.count; !phase.count && lane--;)
@@ -146,7 +146,7 @@ static void gather_data(struct selection *selection, struct zone_data_pool *pool
             selection->details.data.at = selection->details.data.end;
         } else if (event.kind == EVENT_FLOW) {
             char *id = flow_id_format(flow_id_of(&event));
-            reply_text(question, NULL, id);
+            reply_text(question, nullptr, id);
             free(id);
         }
         zone_data_add(pool, handle, &event);
@@ -171,7 +171,7 @@ static void write_data(struct selection *selection) {
     else
         buffer_text(&question->json, "null");
     reply_color(question, "color", data->color ? data->color : selection->box.color);
-    struct export_fields arguments = {0};
+    struct export_fields arguments = {};
     fields_add_arguments(&arguments, pool.trace, data);
     reply_key(question, "args");
     buffer_fields(&question->json, &arguments);
@@ -221,7 +221,7 @@ static const char *other_kind(const struct selection *selection) {
         return sides[selection->lane - MAX_LANES];
     return selection->box.flags & BOX_TASK                         ? "task"
            : selection->box.flags & (BOX_SUSPENDED | BOX_RUNNABLE) ? "state"
-                                                                   : NULL;
+                                                                   : nullptr;
 }
 
 static void write_selection(struct selection *selection) {

@@ -85,7 +85,7 @@ static void *keep_indexing(void *context) {
     int64_t duration = timed_fill(api->index);
     while (grows(api->index) && rest(api, SHORTEST_REST + 2 * duration))
         duration = read_anew(api);
-    return NULL;
+    return nullptr;
 }
 
 static void destroy(struct api *api) {
@@ -98,22 +98,22 @@ static void destroy(struct api *api) {
 struct api *api_open(const struct api_source *source, struct error *error) {
     struct trace *trace = source->open(source->paths, source->path_count, error);
     if (!trace)
-        return NULL;
+        return nullptr;
     struct api *api = memory_zeroed(1, sizeof *api);
     api->source = *source;
-    api->index = index_create(trace, NULL, &api->interrupted);
-    pthread_mutex_init(&api->lock, NULL);
+    api->index = index_create(trace, nullptr, &api->interrupted);
+    pthread_mutex_init(&api->lock, nullptr);
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
     pthread_cond_init(&api->interruption, &attributes);
     pthread_condattr_destroy(&attributes);
-    int failure = pthread_create(&api->indexer, NULL, keep_indexing, api);
+    int failure = pthread_create(&api->indexer, nullptr, keep_indexing, api);
     if (!failure)
         return api;
     error_set(error, "cannot start a thread: %s", strerror(failure));
     destroy(api);
-    return NULL;
+    return nullptr;
 }
 
 static void route(struct question *question) {
@@ -139,7 +139,7 @@ struct api_answer api_answer(struct api *api, const struct api_request *request)
     struct question question = {.request = request, .index = api->index, .status = ANSWERED};
     question.index->users++;
     pthread_mutex_unlock(&api->lock);
-    reply_raw(&question, NULL, "{");
+    reply_raw(&question, nullptr, "{");
     route(&question);
     if (strcmp(request->path, "api/state") == 0)
         reply_bool(&question, "has_base", api->source.has_base);
@@ -158,6 +158,6 @@ void api_interrupt(struct api *api) {
 
 void api_close(struct api *api) {
     api_interrupt(api);
-    pthread_join(api->indexer, NULL);
+    pthread_join(api->indexer, nullptr);
     destroy(api);
 }

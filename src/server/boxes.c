@@ -49,7 +49,7 @@ static enum lane_step open_run(struct opening *opening, const struct box *run) {
     enum block_choice choice = walk->choose ? walk->choose(walk->lane.context, block) : BLOCK_READ;
     if (choice == BLOCK_PASS)
         return LANE_PASS;
-    const struct replay *replay = choice == BLOCK_READ ? replay_block(opening->index, block) : NULL;
+    const struct replay *replay = choice == BLOCK_READ ? replay_block(opening->index, block) : nullptr;
     if (!replay || !list_run(opening, replay, run))
         return walk->lane.visit(walk->lane.context, run, true);
     return visit_run(opening, replay) ? LANE_PASS : LANE_STOP;
@@ -77,7 +77,7 @@ static bool visit_open_box(const struct index *index, const struct row *row, siz
 }
 
 bool boxes_visit(struct index *index, const struct row *row, size_t lane, const struct box_walk *walk) {
-    struct opening opening = {index, row, walk, {0}};
+    struct opening opening = {index, row, walk, {}};
     struct lane_walk inner = {walk->lane.from, walk->lane.to, walk->lane.backwards, on_box, &opening};
     const struct lane *boxes = row_lane(row, lane);
     bool going = (!inner.backwards || visit_open_box(index, row, lane, &walk->lane)) &&
@@ -122,7 +122,7 @@ void box_details(struct index *index, const struct row *row, size_t lane, const 
                                    .finished = !(box->flags & BOX_UNFINISHED),
                                    .active = length,
                                    .self = length};
-    details->data = cursor_over(NULL, 0);
+    details->data = cursor_over(nullptr, 0);
     if (box->count > 1 || box->flags & BOX_TASK || lane == SIDE_LANE(SIDE_WAITS))
         return;
     if (box->flags & BOX_IN_BLOCK)

@@ -41,8 +41,8 @@ void row_destroy(struct row *row) {
 
 const struct lane *row_lane(const struct row *row, size_t lane) {
     if (lane >= MAX_LANES)
-        return lane < SIDE_LANE(SIDES) ? row->sides[lane - MAX_LANES] : NULL;
-    return lane < row->lanes.count ? &row->lanes.items[lane] : NULL;
+        return lane < SIDE_LANE(SIDES) ? row->sides[lane - MAX_LANES] : nullptr;
+    return lane < row->lanes.count ? &row->lanes.items[lane] : nullptr;
 }
 
 void row_add(struct row *row, size_t lane, const struct box *box) {
@@ -67,7 +67,7 @@ static uint64_t row_code(enum timeline_row_kind kind, uint64_t key) {
 
 struct row *index_find_row(const struct index *index, enum timeline_row_kind kind, uint32_t process, uint64_t key) {
     uint32_t number = map_get(&index->row_numbers, process, row_code(kind, key));
-    return number == MAP_NONE ? NULL : index->rows.items[number];
+    return number == MAP_NONE ? nullptr : index->rows.items[number];
 }
 
 static struct row *add_row(struct index *index, enum timeline_row_kind kind, uint32_t process, uint64_t key) {
@@ -97,14 +97,14 @@ struct row *index_row_by_id(const struct index *index, const char *id) {
             continue;
         char *rest;
         uint64_t first = strtoull(id + size + 1, &rest, 10);
-        struct row *row = NULL;
+        struct row *row = nullptr;
         if (kind != THREAD_ROW)
-            row = index_find_row(index, kind, (uint32_t)first, *rest ? strtoull(rest + 1, NULL, 10) : 0);
+            row = index_find_row(index, kind, (uint32_t)first, *rest ? strtoull(rest + 1, nullptr, 10) : 0);
         else if (first < index->trace->tracks.count)
             row = index->rows.items[first];
-        return row && strcmp(row->id, id) == 0 ? row : NULL;
+        return row && strcmp(row->id, id) == 0 ? row : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 size_t index_block_after(const struct index *index, uint32_t track, int64_t time) {
@@ -138,9 +138,9 @@ struct index *index_create(struct trace *trace, const struct index *earlier, con
     index->first_revision = earlier ? index_revision(earlier) + 1 : 1;
     index->interrupted = interrupted;
     index->users = 1;
-    pthread_mutex_init(&index->lock, NULL);
-    pthread_cond_init(&index->unlocked, NULL);
-    pthread_cond_init(&index->filled, NULL);
+    pthread_mutex_init(&index->lock, nullptr);
+    pthread_cond_init(&index->unlocked, nullptr);
+    pthread_cond_init(&index->filled, nullptr);
     list_blocks_by_track(index);
     for (size_t i = 0; i < trace->tracks.count; i++)
         add_row(index, THREAD_ROW, trace->tracks.items[i].process, i);
@@ -212,8 +212,7 @@ void index_fail(struct index *index, const struct error *error) {
 }
 
 /* Blocks finish in about the order in which they begin, so counting them tells how far the walk has come. */
-static void on_progress(void *context, uint64_t done, uint64_t total) {
-    (void)total;
+static void on_progress(void *context, uint64_t done, uint64_t) {
     struct index *index = ((struct scene *)context)->index;
     index->events_done = done;
     index->blocks_done++;
@@ -239,7 +238,7 @@ void index_fill(struct index *index) {
     scene_finish(index->scene);
     if (index->store.failed)
         index_fail(index, &index->store.failure);
-    index->scene = NULL;
+    index->scene = nullptr;
     index->complete = true;
     pthread_cond_broadcast(&index->filled);
     index_unlock(index);

@@ -87,7 +87,7 @@ static void encode(struct lane_level *level, enum lane_kind kind, const struct b
 }
 
 static void decode(struct cursor in, enum lane_kind kind, struct box *boxes) {
-    struct predecessor before = {0};
+    struct predecessor before = {};
     for (struct box *box = boxes; box < boxes + CHUNK_BOXES; box++) {
         unsigned parts = get_byte(&in);
         box->start = before.end + get_signed(&in);
@@ -106,7 +106,7 @@ static void append(struct lane *lane, struct store *store, const struct box *box
     for (size_t height = 0;; height++, box = &parent) {
         if (height == lane->levels.count) {
             lane->levels.items = memory_resize(lane->levels.items, ++lane->levels.count, sizeof *lane->levels.items);
-            lane->levels.items[height] = (struct lane_level){0};
+            lane->levels.items[height] = (struct lane_level){};
         }
         struct lane_level *level = &lane->levels.items[height];
         encode(level, lane->kind, box);
@@ -117,7 +117,7 @@ static void append(struct lane *lane, struct store *store, const struct box *box
             uint64_t offset = store_add(store, level->last_chunk.items, level->last_chunk.count);
             ARRAY_PUSH(level->chunks, offset << CHUNK_SIZE_BITS | level->last_chunk.count);
             level->last_chunk.count = 0;
-            level->before = (struct predecessor){0};
+            level->before = (struct predecessor){};
         }
         parent = level->parent;
         level->parent.count = 0;
@@ -162,7 +162,7 @@ struct reading {
     struct loaded_chunk {
         uint64_t number;
         struct box boxes[CHUNK_BOXES];
-    } * loaded;
+    } *loaded;
 };
 
 static const struct box *box_at(struct reading *reading, size_t height, uint64_t position) {
@@ -202,7 +202,7 @@ static bool visit_run(const struct lane *lane, const struct lane_walk *walk) {
 /* The roots are the last few boxes of each level, and the higher ones come earlier. */
 bool lane_visit(const struct lane *lane, struct store *store, const struct lane_walk *walk) {
     size_t heights = lane->levels.count;
-    struct reading reading = {lane, store, walk, memory_resize(NULL, heights + 1, sizeof *reading.loaded)};
+    struct reading reading = {lane, store, walk, memory_resize(nullptr, heights + 1, sizeof *reading.loaded)};
     for (size_t i = 0; i < heights; i++)
         reading.loaded[i].number = UINT64_MAX;
     bool going = !walk->backwards || visit_run(lane, walk);
@@ -216,7 +216,7 @@ bool lane_visit(const struct lane *lane, struct store *store, const struct lane_
 }
 
 struct box lane_total(const struct lane *lane) {
-    struct box total = {0}, run = run_as_box(lane);
+    struct box total = {}, run = run_as_box(lane);
     for (size_t height = lane->levels.count; height--;)
         if (lane->levels.items[height].parent.count)
             box_merge(lane->kind, &total, &lane->levels.items[height].parent);

@@ -11,7 +11,7 @@ static void set_lower(byte_array *lower, const char *text, size_t size) {
 }
 
 struct needle needle_create(const char *text) {
-    struct needle needle = {0};
+    struct needle needle = {};
     set_lower(&needle.text, text, strlen(text));
     return needle;
 }

@@ -22,13 +22,13 @@ const char *asked_text(const struct question *question, const char *name, const 
 }
 
 void asked_require(struct question *question, const char *name) {
-    if (!asked_text(question, name, NULL))
+    if (!asked_text(question, name, nullptr))
         question_fail(question, BAD_PARAMETER, "the parameter '%s' is missing", name);
 }
 
 /* A script's numbers can have a fraction or an exponent. A long double holds every 64-bit integer. */
 static long double asked_number(struct question *question, const char *name) {
-    const char *text = asked_text(question, name, NULL);
+    const char *text = asked_text(question, name, nullptr);
     if (!text)
         return NAN;
     char *rest;
@@ -54,7 +54,7 @@ int64_t asked_time(struct question *question, const char *name, int64_t fallback
 }
 
 size_t asked_choice(struct question *question, const char *name, const char *const *choices, size_t fallback) {
-    const char *text = asked_text(question, name, NULL);
+    const char *text = asked_text(question, name, nullptr);
     for (size_t i = 0; text && choices[i]; i++)
         if (strcmp(text, choices[i]) == 0)
             return i;
@@ -64,7 +64,7 @@ size_t asked_choice(struct question *question, const char *name, const char *con
 }
 
 bool asked_backwards(struct question *question) {
-    return asked_choice(question, "direction", (const char *const[]){"next", "previous", NULL}, 0);
+    return asked_choice(question, "direction", (const char *const[]){"next", "previous", nullptr}, 0);
 }
 
 void reply_key(struct question *question, const char *key) {
@@ -149,7 +149,7 @@ void reply_sites(struct question *question) {
     reply_raw(question, "sites", "{");
     for (size_t i = 0; i < question->used_sites.count; i++) {
         const struct trace_site *site = &question->index->trace->sites.items[question->used_sites.items[i]];
-        reply_id(question, NULL, question->used_sites.items[i]);
+        reply_id(question, nullptr, question->used_sites.items[i]);
         buffer_text(&question->json, ":{");
         reply_text(question, "name", site->name);
         reply_text(question, "domain", site->domain);
@@ -165,7 +165,7 @@ void reply_sites(struct question *question) {
 struct api_answer question_finish(struct question *question) {
     if (!question_stands(question)) {
         question->json.count = 0;
-        reply_raw(question, NULL, "{");
+        reply_raw(question, nullptr, "{");
         reply_text(question, "error", question->failure.message);
     }
     reply_close(question, "}\n");

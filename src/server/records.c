@@ -58,7 +58,7 @@ void data_pool_add(struct data_pool *pool, uint32_t *handle, const struct trace_
 
 const byte_array *data_pool_take(struct data_pool *pool, uint32_t handle) {
     if (!handle)
-        return NULL;
+        return nullptr;
     ARRAY_PUSH(pool->free_handles, handle);
     return &pool->slots.items[handle - 1];
 }

@@ -19,8 +19,7 @@ struct replaying {
     struct data_pool data;  /* an open zone's `data` is its handle here */
 };
 
-static void on_begin(void *context, struct span *span, const struct place *place) {
-    (void)place;
+static void on_begin(void *context, struct span *span, const struct place *) {
     struct replaying *replaying = context;
     struct replay *replay = replaying->replay;
     span->user = replay->zones.count;
@@ -32,8 +31,7 @@ static void on_begin(void *context, struct span *span, const struct place *place
     *latest = (uint32_t)span->user + 1;
 }
 
-static void on_end(void *context, const struct span *span, const struct place *place) {
-    (void)place;
+static void on_end(void *context, const struct span *span, const struct place *) {
     struct replaying *replaying = context;
     struct replay *replay = replaying->replay;
     if (span->kind != SPAN_ZONE)
@@ -76,7 +74,7 @@ static struct replay *find_kept(const struct replays *replays, size_t block) {
     for (size_t i = 0; replays && i < replays->kept.count; i++)
         if (replays->kept.items[i].block == block)
             return &replays->kept.items[i];
-    return NULL;
+    return nullptr;
 }
 
 static size_t size_of(const struct replay *replay) {
@@ -90,7 +88,7 @@ static void free_replay(struct replay *replay) {
 
 /* Returns the last that had to go, or an empty one. Its memory is used again, which saves the page faults. */
 static struct replay make_room(struct replays *replays) {
-    struct replay spare = {0};
+    struct replay spare = {};
     while (replays->bytes > KEPT_BYTES || replays->kept.count >= KEPT_REPLAYS) {
         struct replay *oldest = replays->kept.items;
         for (size_t i = 1; i < replays->kept.count; i++)
@@ -136,12 +134,12 @@ const struct replayed_zone *replay_find(const struct replay *replay, int64_t sta
             high = middle;
     }
     bool found = tie < replay->zones.count - low && replay->zones.items[low + tie].start == start;
-    return found ? &replay->zones.items[low + tie] : NULL;
+    return found ? &replay->zones.items[low + tie] : nullptr;
 }
 
 struct cursor replay_data(const struct replay *replay, const struct replayed_zone *zone) {
     if (!zone->data)
-        return cursor_over(NULL, 0);
+        return cursor_over(nullptr, 0);
     struct cursor in = cursor_over(replay->data.items + zone->data - 1, replay->data.count - (zone->data - 1));
     return get_sized(&in);
 }

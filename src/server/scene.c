@@ -161,7 +161,7 @@ static void finish_thread(struct scene *scene, uint32_t track) {
 struct box scene_open_box(const struct scene *scene, uint32_t track, size_t lane) {
     const struct scene_thread *thread = &scene->threads[track];
     if (lane >= thread->stack.count)
-        return (struct box){0};
+        return (struct box){};
     const struct open_box *open = &thread->stack.items[lane];
     int64_t reach = index_reach(scene->index);
     struct box box = box_of(open->start, reach > thread->last_begin ? reach : thread->last_begin, open->site,

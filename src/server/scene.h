@@ -47,7 +47,7 @@ struct scene {
     struct scene_pause {
         struct box box;
         uint32_t track;
-    } * pauses;          /* by process */
+    } *pauses;           /* by process */
     struct sorter *late; /* ranges and the ends of arrows, which do not come in order of time */
     struct postbox *postbox;
 };

@@ -123,5 +123,5 @@ void scene_empty_postbox(struct scene *scene) {
     free(postbox->letters.items);
     free(postbox->free_letters.items);
     free(postbox);
-    scene->postbox = NULL;
+    scene->postbox = nullptr;
 }

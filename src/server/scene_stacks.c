@@ -68,7 +68,7 @@ static void cut(struct scene *scene, struct scene_thread *thread, size_t first_l
     for (size_t lane = first_lane; lane < thread->stack.count; lane++) {
         struct open_box *open = &thread->stack.items[lane];
         if (!open->record)
-            open->record = store_add(&scene->index->store, &(uint64_t){0}, sizeof(uint64_t));
+            open->record = store_add(&scene->index->store, &(uint64_t){}, sizeof(uint64_t));
         draw(thread, lane, time, BOX_CONTINUES, 0);
         open->start = time;
         open->flags |= BOX_RESUMED;
@@ -170,7 +170,7 @@ void scene_end_span(void *context, const struct span *span, const struct place *
     if (UNLIKELY(span->end >= thread->block_end && span->finished))
         find_block(scene->index, thread, place->track, span->end);
     size_t level = thread->stack.count - 1;
-    const struct open_box *open = thread->stack.count ? &thread->stack.items[level] : NULL;
+    const struct open_box *open = thread->stack.count ? &thread->stack.items[level] : nullptr;
     if (UNLIKELY(!open || open->identity != span->user || open->flags || !span->finished ||
                  span->start <= thread->block_start)) {
         end_zone_exactly(scene, thread, span, place);
@@ -224,7 +224,7 @@ static void leave(struct scene *scene, const struct trace_event *event, struct t
     thread->stack.count = at;
     while (at && !(thread->stack.items[at - 1].flags & BOX_TASK))
         at--;
-    thread->task = at ? (const struct task *)(uintptr_t)thread->stack.items[at - 1].identity : NULL;
+    thread->task = at ? (const struct task *)(uintptr_t)thread->stack.items[at - 1].identity : nullptr;
     thread->lock_wait.count = 0;
     thread->epoch++;
 }

@@ -46,8 +46,7 @@ static void on_event(void *context, const struct trace_event *event, const struc
 }
 
 static void on_task_event(void *context, const struct trace_event *event, struct task *task, const struct task *before,
-                          const struct place *place) {
-    (void)place;
+                          const struct place *) {
     struct following *following = context;
     if (!is_followed(following, task))
         return;
@@ -98,7 +97,7 @@ const struct row *task_row_find(const struct index *index, uint32_t process, uin
     for (size_t i = 0; i < index->task_rows.count; i++)
         if (index->task_rows.items[i]->process == process && index->task_rows.items[i]->key == id)
             return index->task_rows.items[i];
-    return NULL;
+    return nullptr;
 }
 
 static void keep(struct index *index, struct row *row) {
@@ -130,7 +129,7 @@ bool task_row_add(struct index *index, uint32_t process, uint64_t id, struct err
 void task_rows_carry_over(struct index *index, struct index *earlier) {
     for (size_t i = 0;; i++) {
         index_lock(earlier);
-        struct row task = i < earlier->task_rows.count ? *earlier->task_rows.items[i] : (struct row){0};
+        struct row task = i < earlier->task_rows.count ? *earlier->task_rows.items[i] : (struct row){};
         index_unlock(earlier);
         struct error ignored; /* the index reports a damaged block itself */
         if (task.kind != TASK_ROW || !task_row_add(index, task.process, task.key, &ignored))

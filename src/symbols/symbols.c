@@ -32,7 +32,7 @@ static void index_symbols(struct symbol_file *file) {
     for (int index = 1, count = dwfl_module_getsymtab(file->module); index < count; index++) {
         GElf_Sym symbol;
         GElf_Addr address;
-        const char *name = dwfl_module_getsym_info(file->module, index, &symbol, &address, NULL, NULL, NULL);
+        const char *name = dwfl_module_getsym_info(file->module, index, &symbol, &address, nullptr, nullptr, nullptr);
         if (name && *name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_value)
             map_put(&file->symbols, 0, address, (uint32_t)index);
     }
@@ -49,7 +49,7 @@ static int against_range(const void *address, const void *item) {
 
 /* The linker moves the ranges of code that it has discarded to 0. */
 static void index_units(struct symbol_file *file) {
-    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(file->module, unit, &file->debug_bias));) {
+    for (Dwarf_Die *unit = nullptr; (unit = dwfl_module_nextcu(file->module, unit, &file->debug_bias));) {
         Dwarf_Addr base, start, end;
         for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
             if (start && start < end)
@@ -71,13 +71,13 @@ static struct symbol_file *open_file(const char *path, int fd) {
                                              .find_debuginfo = dwfl_standard_find_debuginfo};
     struct symbol_file *file = memory_zeroed(1, sizeof *file);
     file->session = dwfl_begin(&callbacks);
-    file->module = file->session ? dwfl_report_elf(file->session, path, path, fd, 0, true) : NULL;
+    file->module = file->session ? dwfl_report_elf(file->session, path, path, fd, 0, true) : nullptr;
     if (!file->module) {
         close(fd);
         close_file(file);
-        return NULL;
+        return nullptr;
     }
-    dwfl_report_end(file->session, NULL, NULL);
+    dwfl_report_end(file->session, nullptr, nullptr);
     index_symbols(file);
     index_units(file);
     return file;
@@ -97,11 +97,11 @@ static GElf_Addr address_of(const struct symbol_file *file, uint64_t offset) {
 static char *name_at(const struct symbol_file *file, GElf_Addr address) {
     uint32_t index = map_get(&file->symbols, 0, address);
     if (index == MAP_NONE)
-        return NULL;
+        return nullptr;
     const char *versioned =
-        dwfl_module_getsym_info(file->module, (int)index, &(GElf_Sym){0}, &address, NULL, NULL, NULL);
+        dwfl_module_getsym_info(file->module, (int)index, &(GElf_Sym){}, &address, nullptr, nullptr, nullptr);
     char *name = memory_copy_text(versioned, strcspn(versioned, "@"));
-    char *demangled = strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    char *demangled = strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, nullptr, nullptr, nullptr) : nullptr;
     if (!demangled)
         return name;
     free(name);
@@ -110,12 +110,12 @@ static char *name_at(const struct symbol_file *file, GElf_Addr address) {
 
 static struct symbol find(struct symbol_file *file, uint64_t offset) {
     GElf_Addr address = address_of(file, offset), in_debug = address - file->debug_bias;
-    struct symbol symbol = {name_at(file, address), NULL, 0};
+    struct symbol symbol = {name_at(file, address), nullptr, 0};
     struct unit_range *range =
         file->ranges.count ? bsearch(&in_debug, file->ranges.items, file->ranges.count, sizeof *range, against_range)
-                           : NULL;
-    Dwarf_Line *line = range ? dwarf_getsrc_die(&range->unit, in_debug) : NULL;
-    const char *source = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
+                           : nullptr;
+    Dwarf_Line *line = range ? dwarf_getsrc_die(&range->unit, in_debug) : nullptr;
+    const char *source = line ? dwarf_linesrc(line, nullptr, nullptr) : nullptr;
     int number;
     if (source && dwarf_lineno(line, &number) == 0) {
         symbol.file = memory_copy_text(source, strlen(source));

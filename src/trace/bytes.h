@@ -3,7 +3,6 @@
 #define ZONELINE_TRACE_BYTES_H
 
 #include <endian.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -10,7 +10,7 @@ void column_codec_free(struct column_codec *codec) {
     for (int content = 0; content < COLUMN_CONTENTS; content++)
         ZSTD_freeCCtx(codec->compressors[content]);
     ZSTD_freeDCtx(codec->decompressor);
-    *codec = (struct column_codec){0};
+    *codec = (struct column_codec){};
 }
 
 static ZSTD_CCtx *create_compressor(enum column_content content) {
@@ -18,7 +18,7 @@ static ZSTD_CCtx *create_compressor(enum column_content content) {
     const int levels[] = {[COLUMN_REPETITIVE] = 1, [COLUMN_NOISY] = ZSTD_minCLevel(), [COLUMN_HURRIED] = -5};
     ZSTD_CCtx *compressor = ZSTD_createCCtx();
     if (!compressor)
-        return NULL;
+        return nullptr;
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_contentSizeFlag, 0);
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, levels[content]);
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, 7);

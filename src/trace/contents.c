@@ -75,7 +75,7 @@ static bool add_events(struct loader *loader, uint64_t offset, uint32_t payload_
         return damaged(loader->error, offset, "a block belongs to an unknown track");
     ARRAY_EXTEND(trace->storage->last_blocks, trace->tracks.count);
     uint32_t *last = &trace->storage->last_blocks.items[block.track];
-    struct trace_block *previous = *last ? &trace->blocks.items[*last - 1] : NULL;
+    struct trace_block *previous = *last ? &trace->blocks.items[*last - 1] : nullptr;
     if (!previous || block.first_time >= previous->last_time) {
         ARRAY_PUSH(trace->blocks, block);
         *last = (uint32_t)trace->blocks.count;
@@ -153,7 +153,7 @@ static bool read_piece(struct loader *loader, uint64_t piece, uint64_t *offset) 
 }
 
 static bool read_index(struct loader *loader, uint64_t last_piece) {
-    ARRAY(uint64_t) pieces = {0};
+    ARRAY(uint64_t) pieces = {};
     bool ok = true;
     for (uint64_t piece = last_piece; ok && piece;) {
         struct cursor payload;

@@ -64,7 +64,7 @@ void trace_decoder_destroy(struct trace_decoder *decoder) {
 void trace_decoded_free(struct trace_decoded *decoded) {
     free(decoded->stack.items);
     trace_events_free(&decoded->events);
-    *decoded = (struct trace_decoded){0};
+    *decoded = (struct trace_decoded){};
 }
 
 static struct cursor get_column(struct trace_decoder *decoder, size_t limit, unsigned scratch) {
@@ -289,18 +289,18 @@ static const char *decode_payload(struct trace_decoder *decoder, struct trace_de
     if (!decode_stack(decoder, decoded))
         return "a block's stack is inconsistent";
     if (!decoder->block->event_count)
-        return NULL;
+        return nullptr;
     if (!decode_table(decoder))
         return "a block's table of ops is inconsistent or names an unknown site";
     if (decoder->messages_only && !has_messages(&decoder->table))
-        return NULL;
+        return nullptr;
     if (!decode_ops_and_times(decoder, &decoded->events))
         return "a block's ops or times are inconsistent";
     if (!decode_operands(decoder, &decoded->events))
         return "a block's operands or text are inconsistent";
     if (decoder->table.has_unknown)
         drop_unknown_kinds(&decoded->events);
-    return NULL;
+    return nullptr;
 }
 
 static bool decode_block(struct trace_decoder *decoder, struct trace_decoded *decoded, struct error *error) {

@@ -57,7 +57,7 @@ static uint32_t unique_site(struct trace *trace, struct site_content content) {
 
 void descriptions_start(struct trace *trace) {
     intern(&trace->storage->strings, 0, "", 0);
-    unique_site(trace, (struct site_content){0});
+    unique_site(trace, (struct site_content){});
 }
 
 static void read_run(struct trace *trace, uint32_t file, struct cursor *in) {
@@ -123,7 +123,7 @@ static void read_process(struct trace *trace, uint32_t file, struct cursor *in) 
     process->inherited_open = flags & PROCESS_INHERITED_OPEN;
     process->name = get_string(trace, in);
     process->command = get_string(trace, in);
-    process->host = flags & PROCESS_HAS_HOST ? get_string(trace, in) : NULL;
+    process->host = flags & PROCESS_HAS_HOST ? get_string(trace, in) : nullptr;
     process->rank = flags & PROCESS_HAS_HOST ? (int32_t)get_signed(in) : -1;
 }
 
@@ -173,5 +173,5 @@ const char *descriptions_apply(struct trace *trace, struct cursor records) {
         if (!has_process)
             return "a description refers to an unknown process";
     }
-    return records.failed ? "the descriptions do not decompress" : NULL;
+    return records.failed ? "the descriptions do not decompress" : nullptr;
 }

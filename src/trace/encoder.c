@@ -129,7 +129,7 @@ static unsigned choose_lanes(struct trace_encoder *encoder, const struct trace_e
     memset(encoder->context_lanes, 0, CONTEXTS);
     if (events->ops.count < LANE_MIN_EVENTS)
         return 1;
-    uint32_t sums[CONTEXTS] = {0}, counts[CONTEXTS] = {0}, history = 0;
+    uint32_t sums[CONTEXTS] = {}, counts[CONTEXTS] = {}, history = 0;
     const int64_t *times = events->times.items;
     for (size_t i = (events->ops.count - LANE_SAMPLE) / 2, end = i + LANE_SAMPLE; i < end; i++) {
         history = history_add(history, first_tier(op_entry(encoder, events->ops.items[i]) & ENTRY_INDEX));

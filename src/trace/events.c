@@ -38,5 +38,5 @@ void trace_events_free(struct trace_events *events) {
     free(events->times.items);
     free(events->operands.items);
     free(events->text.items);
-    *events = (struct trace_events){0};
+    *events = (struct trace_events){};
 }

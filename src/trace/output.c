@@ -58,7 +58,7 @@ static void index_block(struct trace_output *output, size_t start) {
     const uint8_t *block = output->unwritten.items + start;
     uint32_t type = load_u32(block), size = load_u32(block + 4);
     struct cursor payload = cursor_over(block + BLOCK_HEADER_SIZE, size);
-    struct cursor summary = type == BLOCK_EVENTS ? get_sized(&payload) : cursor_over(NULL, 0);
+    struct cursor summary = type == BLOCK_EVENTS ? get_sized(&payload) : cursor_over(nullptr, 0);
     put_varint(&output->index, type);
     put_varint(&output->index, size);
     put_sized(&output->index, summary.at, cursor_left(&summary));

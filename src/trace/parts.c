@@ -73,10 +73,10 @@ static bool copy_blocks(struct source *source, const struct stored_file *stored,
 
 bool trace_write_merged(const struct trace *trace, int fd, void (*progress)(uint64_t done, uint64_t total),
                         struct error *error) {
-    struct trace_output *output = trace_output_create(fd, NULL);
+    struct trace_output *output = trace_output_create(fd, nullptr);
     struct file_access access = FILE_ACCESS_NONE;
     access.source.read_ahead = COPY_READ_AHEAD;
-    byte_array part = {0};
+    byte_array part = {};
     bool ok = true;
     for (uint32_t i = 0; ok && i < trace->files.count; i++) {
         part.count = 0;

@@ -108,7 +108,7 @@ static uint32_t first_with(struct map *firsts, uint32_t scope, uint64_t key, uin
 
 int32_t trace_info_number(const struct trace_info *info, const char *key) {
     uint64_t number;
-    bool valid = strcmp(info->key, key) == 0 && parse_count(info->value, &number, &(struct error){0});
+    bool valid = strcmp(info->key, key) == 0 && parse_count(info->value, &number, &(struct error){});
     return valid && number <= INT32_MAX ? (int32_t)number : -1;
 }
 
@@ -126,7 +126,7 @@ static void find_hosts_and_ranks(struct trace *trace) {
         int32_t rank = trace_info_number(&trace->infos.items[i], "mpi.rank");
         process->rank = rank < 0 ? process->rank : rank;
     }
-    struct map firsts = {0};
+    struct map firsts = {};
     for (uint32_t i = 0; i < trace->processes.count; i++) {
         const struct trace_process *process = &trace->processes.items[i];
         uint32_t host = intern(&trace->storage->strings, 0, process->host, strlen(process->host));

@@ -29,7 +29,7 @@ static bool wait_for_writer(int fd, int64_t *patience) {
         if (*patience <= 0)
             return true;
         int64_t before = monotonic_now();
-        nanosleep(&(struct timespec){0, pause}, NULL);
+        nanosleep(&(struct timespec){0, pause}, nullptr);
         *patience -= monotonic_now() - before;
     }
     flock(fd, LOCK_UN);
@@ -117,7 +117,7 @@ static bool is_new(const struct trace *trace, uint32_t file, struct map *fingerp
 static bool load_files(struct trace *trace, const char *const *paths, const int *fds, size_t count,
                        struct error *error) {
     int64_t patience = WRITER_WAIT_NS;
-    struct map fingerprints = {0};
+    struct map fingerprints = {};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         uint32_t file = (uint32_t)trace->files.count;
@@ -132,20 +132,20 @@ static bool load_files(struct trace *trace, const char *const *paths, const int 
 }
 
 struct trace *trace_open(const char *const *paths, size_t count, struct error *error) {
-    return trace_open_through(paths, NULL, count, error);
+    return trace_open_through(paths, nullptr, count, error);
 }
 
 struct trace *trace_open_through(const char *const *paths, const int *fds, size_t count, struct error *error) {
     if (!count) {
         error_set(error, "no trace was given");
-        return NULL;
+        return nullptr;
     }
     struct trace *trace = memory_zeroed(1, sizeof *trace);
     trace->storage = memory_zeroed(1, sizeof *trace->storage);
     descriptions_start(trace);
     if (!load_files(trace, paths, fds, count, error) || !placing_finish(trace, count == 1, error)) {
         trace_close(trace);
-        return NULL;
+        return nullptr;
     }
     return trace;
 }

@@ -13,7 +13,7 @@ const uint8_t *source_bytes(struct source *source, uint64_t offset, size_t size,
     byte_array *buffer = &source->buffer;
     if (offset > source->size || size > source->size - offset) {
         damaged(error, offset, "a block runs past the end of the file");
-        return NULL;
+        return nullptr;
     }
     if (offset >= source->buffer_offset && offset + size <= source->buffer_offset + buffer->count)
         return buffer->items + (offset - source->buffer_offset);
@@ -28,7 +28,7 @@ const uint8_t *source_bytes(struct source *source, uint64_t offset, size_t size,
         } else if (got == 0 || errno != EINTR) {
             error_set(error, "cannot read byte %" PRIu64 ": %s", offset + buffer->count,
                       got ? strerror(errno) : "the file has shrunk since it was opened");
-            return NULL;
+            return nullptr;
         }
     }
     return bytes;

@@ -121,5 +121,5 @@ void trace_stack_advance(struct trace_stack *stack, const struct trace_events *e
     if (ended)
         advance(stack, events, ended, context);
     else
-        advance(stack, events, NULL, NULL);
+        advance(stack, events, nullptr, nullptr);
 }

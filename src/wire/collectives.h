@@ -3,7 +3,6 @@
 #ifndef ZONELINE_WIRE_COLLECTIVES_H
 #define ZONELINE_WIRE_COLLECTIVES_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* An id's high half names the call, and is the same for all its members. Its low half starts with one of these. */

@@ -2,7 +2,6 @@
 #ifndef ZONELINE_WIRE_EVENTS_H
 #define ZONELINE_WIRE_EVENTS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum event_trait {

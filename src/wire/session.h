@@ -97,7 +97,7 @@ struct process_slot {
 };
 
 struct thread_slot {
-    _Alignas(64) _Atomic uint32_t state;
+    alignas(64) _Atomic uint32_t state;
     uint32_t process, first_chunk;
     int32_t tid;
     _Atomic uint64_t lost_events; /* in all, so that a loss is known even if the thread never records again */
@@ -122,12 +122,12 @@ struct session_request {
 struct session {
     struct session_settings settings;
 
-    _Alignas(64) _Atomic uint32_t status;
+    alignas(64) _Atomic uint32_t status;
     _Atomic uint32_t chunk_limit; /* the buffer, and one chunk for each thread: so idle threads exhaust nothing */
     _Atomic uint32_t progress;    /* rises when the writer frees something */
     _Atomic uint32_t dozing;      /* the writer is in a long sleep, and wants the bell rung for new work */
 
-    _Alignas(64) _Atomic uint32_t bell;
+    alignas(64) _Atomic uint32_t bell;
     _Atomic uint32_t waiting;  /* some thread sleeps on `progress` */
     _Atomic uint32_t handoffs; /* orders one thread's use of a chunk before another's, visibly to race detectors */
     _Atomic uint32_t dictionary_used;
@@ -138,7 +138,7 @@ struct session {
     char failure[SESSION_NOTE_SIZE], snapshot_reason[SESSION_NOTE_SIZE], snapshot_result[4096];
 
     /* Programs set these bits and the writer clears them. */
-    _Alignas(64) _Atomic uint64_t processes_taken[SESSION_PROCESSES / 64];
+    alignas(64) _Atomic uint64_t processes_taken[SESSION_PROCESSES / 64];
     _Atomic uint64_t threads_taken[SESSION_THREADS / 64], chunks_taken[SESSION_CHUNKS / 64];
 
     struct process_slot processes[SESSION_PROCESSES];
@@ -153,7 +153,7 @@ static inline void session_clear_bit(_Atomic uint64_t *bits, uint32_t index) {
 
 /* The chunks follow, on a boundary of the largest page size. Only what is touched takes memory. */
 #define SESSION_ALIGN(size) (((size) + 0xffff) & ~(size_t)0xffff)
-#define CHUNK_OFFSET(index) (SESSION_ALIGN(sizeof(struct session)) + (size_t)(index)*CHUNK_WORDS * 8)
+#define CHUNK_OFFSET(index) (SESSION_ALIGN(sizeof(struct session)) + (size_t)(index) * CHUNK_WORDS * 8)
 /* The spare chunk lets the writer copy a fixed size from any event, whatever its own. */
 #define SESSION_SIZE CHUNK_OFFSET(SESSION_CHUNKS + 1)
 

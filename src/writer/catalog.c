@@ -50,10 +50,10 @@ struct trace_info subject_set_info(struct subject *subject, const char *key, siz
     uint32_t index = intern_find(&subject->info_keys, 0, key, key_size);
     if (index == MAP_NONE && subject->info_values.count < MAX_INFOS) {
         index = intern(&subject->info_keys, 0, key, key_size);
-        ARRAY_PUSH(subject->info_values, NULL);
+        ARRAY_PUSH(subject->info_values, nullptr);
     }
     if (index == MAP_NONE || !catalog_set_text((const char **)&subject->info_values.items[index], value, value_size))
-        return (struct trace_info){0};
+        return (struct trace_info){};
     return info_at(subject, index);
 }
 

@@ -55,13 +55,13 @@ static void *work(void *context) {
             pthread_cond_signal(&crew->done);
     }
     pthread_mutex_unlock(&crew->lock);
-    return NULL;
+    return nullptr;
 }
 
 static void hire(struct crew *crew, size_t size) {
     while (crew->size < size && crew->size < crew->most) {
         struct hand *hand = new_hand(crew, crew->hands[0]->drainer.drain);
-        if (pthread_create(&hand->thread, NULL, work, hand) == 0) {
+        if (pthread_create(&hand->thread, nullptr, work, hand) == 0) {
             crew->hands[crew->size++] = hand;
         } else {
             free_hand(hand);
@@ -103,7 +103,7 @@ void crew_dismiss(struct crew *crew) {
     pthread_cond_broadcast(&crew->called);
     pthread_mutex_unlock(&crew->lock);
     for (; crew->size > 1; crew->size--) {
-        pthread_join(crew->hands[crew->size - 1]->thread, NULL);
+        pthread_join(crew->hands[crew->size - 1]->thread, nullptr);
         free_hand(crew->hands[crew->size - 1]);
     }
     crew->dismissed = false;

@@ -11,7 +11,7 @@ struct crew {
         struct crew *crew;
         struct drainer drainer;
         pthread_t thread;
-    } * hands[CREW_MAX]; /* the first is the calling thread's */
+    } *hands[CREW_MAX]; /* the first is the calling thread's */
     unsigned size, most;
     pthread_mutex_t lock;
     pthread_cond_t called, done;

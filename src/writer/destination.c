@@ -17,18 +17,18 @@ static int32_t first_number(const char *const *variables) {
     for (; *variables; variables++) {
         const char *text = zl_os_getenv(*variables);
         uint64_t number;
-        if (text && parse_count(text, &number, &(struct error){0}) && number <= INT32_MAX)
+        if (text && parse_count(text, &number, &(struct error){}) && number <= INT32_MAX)
             return (int32_t)number;
     }
     return -1;
 }
 
 int32_t destination_rank(void) {
-    return first_number((const char *[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", NULL});
+    return first_number((const char *[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", nullptr});
 }
 
 int32_t destination_ranks(void) {
-    return first_number((const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL});
+    return first_number((const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", nullptr});
 }
 
 static void put_placeholder(FILE *path, char letter, int32_t pid) {
@@ -42,7 +42,7 @@ static void put_placeholder(FILE *path, char letter, int32_t pid) {
 
 /* A pattern stands for many files, which usually want a folder of their own: so that is made. */
 static char *expand(const char *pattern, int32_t pid) {
-    char *path = NULL, *folder = *pattern == '/' ? NULL : get_current_dir_name();
+    char *path = nullptr, *folder = *pattern == '/' ? nullptr : get_current_dir_name();
     size_t size;
     bool varies = false;
     FILE *stream = open_memstream(&path, &size);
@@ -115,7 +115,7 @@ static bool finish_opening(struct destination *destination, int result, struct e
         error_set(error, "cannot record to %s: %s%s", destination->path,
                   result == EBUSY ? "another recording is still writing it" : strerror(result),
                   result == EBUSY && destination_ranks() > 1 ? "; put %r in the name, for a file per rank" : "");
-    destination_close(destination, &(struct error){0});
+    destination_close(destination, &(struct error){});
     return false;
 }
 

@@ -177,7 +177,7 @@ static inline bool take_event(struct reading *reading) {
         if (event.name_size > EVENT_MAX_NAME || event.text_size > WIRE_MAX_PIECE ||
             words > (size_t)(reading->end - reading->at))
             return false;
-        event.name = named ? (const char *)reading->at : NULL;
+        event.name = named ? (const char *)reading->at : nullptr;
         event.text = (const char *)reading->at + event.name_size;
         reading->at += words;
     }
@@ -386,7 +386,7 @@ void stream_drain(struct drainer *drainer, struct stream *stream) {
     }
     if (!stream->pieces.count) {
         free(stream->pieces.items);
-        stream->pieces.items = NULL;
+        stream->pieces.items = nullptr;
         stream->pieces.capacity = 0;
     }
     count_memory(drain, stream->track);

@@ -16,7 +16,7 @@ static void close_file(const struct functions *functions, struct open_file *file
         functions->symbols->close(file->symbols);
     free(file->path);
     free(file->stamp);
-    *file = (struct open_file){0};
+    *file = (struct open_file){};
 }
 
 void functions_close_files(struct functions *functions) {
@@ -43,7 +43,7 @@ static struct symbol_file *open_if_unchanged(const struct functions *functions, 
         return functions->symbols->open(path, fd);
     if (fd >= 0)
         close(fd);
-    return NULL;
+    return nullptr;
 }
 
 static struct symbol_file *symbols_of(struct functions *functions, const char *path, const char *stamp) {
@@ -94,7 +94,7 @@ void functions_describe(struct functions *functions, uint32_t id, struct trace_s
         strncmp(site->function, FILE_STAMP_PREFIX, sizeof FILE_STAMP_PREFIX - 1) != 0)
         return;
     struct symbol_file *file = symbols_of(functions, site->file, site->function);
-    struct symbol symbol = file ? functions->symbols->find(file, strtoull(site->name, NULL, 16)) : (struct symbol){0};
+    struct symbol symbol = file ? functions->symbols->find(file, strtoull(site->name, nullptr, 16)) : (struct symbol){};
     replace(&site->name, symbol.name ? symbol.name : name_by_offset(functions, site));
     replace(&site->function, memory_format("%s", site->name));
     if (symbol.file)

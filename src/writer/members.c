@@ -108,7 +108,7 @@ static struct member *take_on(struct members *members, struct process_slot *slot
 
 struct member *members_find(struct members *members, uint32_t slot) {
     if (slot >= SESSION_PROCESSES)
-        return NULL;
+        return nullptr;
     uint32_t state = members->session->processes[slot].state;
     if (!members->by_slot[slot] && state >= SLOT_LIVE && state <= SLOT_EXITING)
         members->by_slot[slot] = take_on(members, &members->session->processes[slot]);
@@ -178,8 +178,8 @@ bool members_release_gone(struct members *members) {
             continue;
         uint32_t slot = (uint32_t)(member->slot - members->session->processes);
         member->slot->state = SLOT_EMPTY;
-        member->slot = NULL;
-        members->by_slot[slot] = NULL;
+        member->slot = nullptr;
+        members->by_slot[slot] = nullptr;
         session_clear_bit(members->session->processes_taken, slot);
         released = true;
     }
@@ -192,7 +192,7 @@ static void settle_fate(struct members *members, struct member *member, struct o
 }
 
 void members_note_ending(struct members *members, int32_t pid, struct os_ending ending) {
-    struct member *latest = NULL;
+    struct member *latest = nullptr;
     members_take_on_new(members);
     for (size_t i = 0; i < members->all.count; i++) {
         struct member *member = members->all.items[i];

@@ -24,11 +24,11 @@ static struct session *attach_open_session(int segment) {
         return session;
     zl_os_segment_detach(session);
     errno = EINVAL;
-    return NULL;
+    return nullptr;
 }
 
 static bool being_recorded(const struct doorbell *doorbell) {
-    struct session *session = doorbell->key ? attach_open_session(doorbell->segment) : NULL;
+    struct session *session = doorbell->key ? attach_open_session(doorbell->segment) : nullptr;
     if (!session)
         return false;
     bool same = session->settings.key == doorbell->key;
@@ -39,7 +39,7 @@ static bool being_recorded(const struct doorbell *doorbell) {
 struct doorbell *remote_find_doorbell(int32_t pid, struct error *error) {
     bool foreign = false;
     int segment = os_segment_find(pid, DOORBELL_SIZE, &foreign);
-    struct doorbell *doorbell = segment < 0 || foreign ? NULL : zl_os_segment_attach(segment, &(size_t){0});
+    struct doorbell *doorbell = segment < 0 || foreign ? nullptr : zl_os_segment_attach(segment, &(size_t){});
     if (!os_process_exists(pid))
         error_set(error, "there is no process %d", pid);
     else if (foreign)
@@ -57,7 +57,7 @@ struct doorbell *remote_find_doorbell(int32_t pid, struct error *error) {
         return doorbell;
     if (doorbell)
         zl_os_segment_detach(doorbell);
-    return NULL;
+    return nullptr;
 }
 
 void remote_ring(struct doorbell *doorbell, int32_t pid, int segment, uint64_t key) {
@@ -77,7 +77,7 @@ static char *ask_for_snapshot(struct session *session, const char *reason, struc
     for (uint32_t served; (int32_t)((served = session->snapshot.served) - ticket) < 0;) {
         if (!writer_alive(session) || zl_os_monotonic() > deadline) {
             error_set(error, "its writer does not answer");
-            return NULL;
+            return nullptr;
         }
         zl_os_wait(&session->snapshot.served, served, 100 * MILLISECOND);
     }
@@ -85,19 +85,19 @@ static char *ask_for_snapshot(struct session *session, const char *reason, struc
     if (session->snapshot_saved)
         return memory_copy_text(session->snapshot_result, size);
     error_set(error, "%.*s", (int)size, session->snapshot_result);
-    return NULL;
+    return nullptr;
 }
 
 char *remote_snapshot(const char *path, const char *reason, struct error *error) {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0) {
         error_set(error, "%s: %s", path, strerror(errno));
-        return NULL;
+        return nullptr;
     }
     int segment = os_file_lock_tag(fd);
     close(fd);
-    struct session *session = segment < 0 ? NULL : attach_open_session(segment);
-    char *saved = NULL;
+    struct session *session = segment < 0 ? nullptr : attach_open_session(segment);
+    char *saved = nullptr;
     if (!session)
         error_set(error,
                   segment >= 0 && errno == EACCES ? "its recording is another user's" : "nothing is recording to it");

@@ -5,8 +5,8 @@
 
 static void append(struct ring *ring, struct track *track, struct trace_encoded encoded, int64_t first_time,
                    uint64_t charge) {
-    struct ring_block *block = memory_resize(NULL, 1, sizeof *block + encoded.size);
-    *block = (struct ring_block){NULL, track, first_time, charge, encoded.size};
+    struct ring_block *block = memory_resize(nullptr, 1, sizeof *block + encoded.size);
+    *block = (struct ring_block){nullptr, track, first_time, charge, encoded.size};
     memcpy(block->bytes, encoded.bytes, encoded.size);
     *(ring->newest ? &ring->newest->newer : &ring->oldest) = block;
     ring->newest = block;
@@ -23,7 +23,7 @@ void ring_add(struct ring *ring, struct track *track, struct trace_encoded block
 }
 
 static struct trace_encoded encode_stack(struct trace_encoder *encoder, const struct track *track, int64_t time) {
-    return trace_encode(encoder, track->id, &track->stack, &(struct trace_events){0},
+    return trace_encode(encoder, track->id, &track->stack, &(struct trace_events){},
                         track->time > time ? track->time : time);
 }
 

@@ -100,9 +100,9 @@ static bool read_setting(struct writer_settings *settings, setting_reader *read,
 
 static bool read_triggers(struct writer_settings *settings, const char *const *typed, struct error *error) {
     if (!typed)
-        return read_setting(settings, read_trigger_list, NULL, NULL, "ZONELINE_TRIGGER", error);
+        return read_setting(settings, read_trigger_list, nullptr, nullptr, "ZONELINE_TRIGGER", error);
     for (; *typed; typed++)
-        if (!read_setting(settings, read_trigger, *typed, "--trigger", NULL, error))
+        if (!read_setting(settings, read_trigger, *typed, "--trigger", nullptr, error))
             return false;
     return true;
 }
@@ -115,7 +115,7 @@ bool settings_read(struct writer_settings *settings, const struct setting_option
                  read_setting(settings, read_buffer, options->buffer, "--buffer", "ZONELINE_BUFFER", error) &&
                  read_setting(settings, read_usage_interval, options->usage_every, "--usage-every",
                               "ZONELINE_USAGE_EVERY", error) &&
-                 read_setting(settings, read_clock, NULL, NULL, "ZONELINE_CLOCK", error) &&
+                 read_setting(settings, read_clock, nullptr, nullptr, "ZONELINE_CLOCK", error) &&
                  read_triggers(settings, options->triggers, error) &&
                  (settings->ring_size || !settings->triggers.count ||
                   error_set(error, "a trigger saves a flight recorder, so it needs --ring or ZONELINE_RING"));
@@ -128,5 +128,5 @@ void settings_free(struct writer_settings *settings) {
     for (size_t i = 0; i < settings->triggers.count; i++)
         free(settings->triggers.items[i].name);
     free(settings->triggers.items);
-    *settings = (struct writer_settings){0};
+    *settings = (struct writer_settings){};
 }

@@ -15,7 +15,7 @@ static struct site *add(struct site_table *table, size_t name_size) {
         site->id = table->vacant_ids.items[--table->vacant_ids.count];
     } else {
         site->id = (uint32_t)table->sites.count;
-        ARRAY_PUSH(table->sites, NULL);
+        ARRAY_PUSH(table->sites, nullptr);
     }
     return table->sites.items[site->id] = site;
 }
@@ -36,7 +36,7 @@ struct site *site_table_add(struct site_table *table, const struct trace_site *a
 }
 
 void site_table_start(struct site_table *table) {
-    *table = (struct site_table){0};
+    *table = (struct site_table){};
     site_table_add(table, &(struct trace_site){"", "", "", "", 0, 0});
 }
 
@@ -60,7 +60,7 @@ static char *read_string(const struct session *session, uint32_t entry) {
 struct site *site_table_add_from(struct site_table *table, const struct session *session, uint32_t entry) {
     struct wire_site wire;
     if (read_entry(session, entry, &wire, sizeof wire) != sizeof wire)
-        return NULL;
+        return nullptr;
     return add_owning(table, (struct trace_site){read_string(session, wire.name), read_string(session, wire.domain),
                                                  read_string(session, wire.file), read_string(session, wire.function),
                                                  wire.line, wire.color});
@@ -119,7 +119,7 @@ void site_table_forget(struct site_table *table, int64_t before) {
             continue;
         map_remove(&table->by_key, 0, site->key);
         table->dynamic_memory -= sizeof *site + site->name_size;
-        table->sites.items[id] = NULL;
+        table->sites.items[id] = nullptr;
         ARRAY_PUSH(table->vacant_ids, id);
         free_site(site);
     }

@@ -59,7 +59,7 @@ uint32_t store_own_site(struct store *store, const char *name) {
 
 uint32_t store_site(struct store *store, const struct session *session, uint32_t entry, _Atomic uint32_t *known) {
     pthread_mutex_lock(&store->lock);
-    struct site *site = *known ? NULL : site_table_add_from(&store->sites, session, entry);
+    struct site *site = *known ? nullptr : site_table_add_from(&store->sites, session, entry);
     if (site) {
         if (store->settings->functions)
             functions_describe(store->settings->functions, site->id, &site->about);
@@ -96,7 +96,7 @@ void store_info(struct store *store, struct subject *subject, const char *key, s
                 size_t value_size) {
     pthread_mutex_lock(&store->lock);
     struct trace_info info = subject_set_info(subject, key, key_size, value, value_size);
-    store->unsealed |= info.key != NULL;
+    store->unsealed |= info.key != nullptr;
     if (info.key && store->output)
         trace_output_info(store->output, &info);
     pthread_mutex_unlock(&store->lock);
@@ -118,7 +118,7 @@ static void release_trigger(struct store *store) {
     bool last = ++store->triggered_snapshots == MAX_TRIGGERED_SNAPSHOTS;
     store->snapshot_wanted = memory_format("%s%s", store->trigger_fired, last ? "; triggers will save no more" : "");
     free(store->trigger_fired);
-    store->trigger_fired = NULL;
+    store->trigger_fired = nullptr;
     store->triggers_rest_until = store->now + TRIGGER_REST;
 }
 
@@ -145,7 +145,7 @@ static void add_to_ring(struct store *store, struct track *track, struct trace_e
         }
         release_trigger(store);
     } else {
-        trace_stack_advance(&track->stack, &track->events, NULL, NULL);
+        trace_stack_advance(&track->stack, &track->events, nullptr, nullptr);
     }
     if (!store->snapshot_wanted)
         ring_trim(&store->ring);
@@ -156,7 +156,7 @@ void store_events(struct store *store, struct track *track, struct trace_encoder
         return;
     struct trace_encoded block = trace_encode(encoder, track->id, &track->stack, &track->events, 0);
     if (store->output)
-        trace_stack_advance(&track->stack, &track->events, NULL, NULL);
+        trace_stack_advance(&track->stack, &track->events, nullptr, nullptr);
     pthread_mutex_lock(&store->lock);
     store->unsealed = true;
     if (store->output)
@@ -222,15 +222,15 @@ bool store_seal(struct store *store, struct error *error) {
 
 char *store_snapshot(struct store *store, struct error *error) {
     struct destination destination;
-    char *path = NULL;
+    char *path = nullptr;
     store->run.end = store->now;
     if (destination_open_beside(&destination, &store->destination, "snapshot", &store->next_snapshot, error)) {
         if (save_ring(store, &destination, store->snapshot_wanted, error))
             path = memory_format("%s", destination.path);
-        destination_close(&destination, &(struct error){0});
+        destination_close(&destination, &(struct error){});
     }
     free(store->snapshot_wanted);
-    store->snapshot_wanted = NULL;
+    store->snapshot_wanted = nullptr;
     ring_trim(&store->ring);
     return path;
 }

@@ -9,7 +9,7 @@
 
 /* The tightest of a few tries, as any one may be interrupted. */
 static struct knot read_both(int64_t origin) {
-    struct knot best = {0};
+    struct knot best = {};
     uint64_t tightest = UINT64_MAX;
     for (int attempt = 0; attempt < 3; attempt++) {
         uint64_t before = os_counter();

@@ -43,7 +43,7 @@ static void frame_ended(struct watch *watch, struct track *track, uint32_t site,
 }
 
 char *triggers_advance(const struct writer_settings *settings, const struct site_table *sites, struct track *track) {
-    struct watch watch = {settings, sites, NULL};
+    struct watch watch = {settings, sites, nullptr};
     const struct trace_events *events = &track->events;
     trace_stack_advance(&track->stack, events, zone_ended, &watch);
     for (size_t i = 0; i < events->ops.count; i++)

@@ -56,7 +56,7 @@ static void attempt(struct writer *writer, bool (*step)(struct store *store, str
 }
 
 static int others_mapping(const struct writer *writer) {
-    return os_segment_mappings(writer->segment) - 1 - (writer->second_mapping != NULL);
+    return os_segment_mappings(writer->segment) - 1 - (writer->second_mapping != nullptr);
 }
 
 /* A stray write may have changed any of this. */
@@ -84,7 +84,7 @@ static struct session *attach_session(const struct writer_plan *plan, int *segme
     if (session && size == SESSION_SIZE)
         return session;
     error_set(error, "cannot record: no shared memory: %s", session ? "it has the wrong size" : strerror(errno));
-    return NULL;
+    return nullptr;
 }
 
 static void begin_run(struct writer *writer, struct destination destination) {
@@ -128,15 +128,15 @@ struct writer *writer_open(const struct writer_plan *plan, struct error *error) 
     int segment;
     struct session *session = attach_session(plan, &segment, error);
     if (!session)
-        return NULL;
-    void *second_mapping = plan->segment < 0 ? zl_os_segment_attach(segment, &(size_t){0}) : NULL;
+        return nullptr;
+    void *second_mapping = plan->segment < 0 ? zl_os_segment_attach(segment, &(size_t){}) : nullptr;
     struct destination destination;
     bool moved;
     if (!destination_open(&destination, plan->output, plan->pid, segment, plan->collision, &moved, error)) {
         zl_os_segment_detach(session);
         if (second_mapping)
             zl_os_segment_detach(second_mapping);
-        return NULL;
+        return nullptr;
     }
     if (moved && plan->collision == STEP_ASIDE_IF_BUSY)
         plan->tell("another recording is writing %s, so this one goes to %s", plan->output, destination.path);
@@ -186,7 +186,7 @@ static void save_snapshot(struct writer *writer) {
     struct session *session = writer->session;
     struct error error;
     char *reason = memory_format("%s", writer->store.snapshot_wanted), *path = store_snapshot(&writer->store, &error);
-    session->snapshot_saved = path != NULL;
+    session->snapshot_saved = path != nullptr;
     snprintf(session->snapshot_result, sizeof session->snapshot_result, "%s", path ? path : error.message);
     if (path)
         writer->plan.tell("saved %s: %s", path, reason);
@@ -345,7 +345,7 @@ static bool linger(struct writer *writer) {
 void writer_see_out(struct writer *writer) {
     if (writer->second_mapping)
         zl_os_segment_detach(writer->second_mapping);
-    writer->second_mapping = NULL;
+    writer->second_mapping = nullptr;
     do {
         while (!writer->failed && others_mapping(writer) > 0) {
             writer_work(writer);
@@ -356,7 +356,7 @@ void writer_see_out(struct writer *writer) {
 }
 
 const char *writer_failure(const struct writer *writer) {
-    return writer->failed ? writer->failure.message : NULL;
+    return writer->failed ? writer->failure.message : nullptr;
 }
 
 struct writer_summary writer_summary(const struct writer *writer) {

@@ -1,6 +1,5 @@
 /* Stands in for libapex, and writes apex.calls. */
 #include <stdatomic.h>
-#include <stdbool.h>
 
 #include "calls.h"
 

@@ -17,7 +17,7 @@ static inline void open_calls(const char *path) {
     calls = fopen(path, "we");
     if (!calls)
         abort();
-    setvbuf(calls, NULL, _IOLBF, 0);
+    setvbuf(calls, nullptr, _IOLBF, 0);
 }
 
 __attribute__((format(printf, 4, 5))) static inline void note(const char *verb, uint64_t id, const char *name,

@@ -63,20 +63,17 @@ void __itt_task_end_overlapped(const __itt_domain *domain, __itt_id id) {
     note("stop", number(id), "", "%s", domain->nameA);
 }
 
-void __itt_marker(const __itt_domain *domain, __itt_id id, __itt_string_handle *name, __itt_scope scope) {
-    (void)scope;
+void __itt_marker(const __itt_domain *domain, __itt_id id, __itt_string_handle *name, __itt_scope) {
     note("mark", number(id), name->strA, "%s", domain->nameA);
 }
 
-void __itt_metadata_str_add(const __itt_domain *domain, __itt_id id, __itt_string_handle *key, const char *text,
+void __itt_metadata_str_add(const __itt_domain *, __itt_id id, __itt_string_handle *key, const char *text,
                             size_t size) {
-    (void)domain;
     note(id.d1 ? "metadata" : "data", number(id), key->strA, "%.*s", (int)size, text);
 }
 
-void __itt_metadata_add(const __itt_domain *domain, __itt_id id, __itt_string_handle *key, __itt_metadata_type type,
-                        size_t count, void *data) {
-    (void)domain, (void)count;
+void __itt_metadata_add(const __itt_domain *, __itt_id id, __itt_string_handle *key, __itt_metadata_type type, size_t,
+                        void *data) {
     int64_t whole;
     double real;
     memcpy(&whole, data, sizeof whole);
@@ -86,15 +83,15 @@ void __itt_metadata_add(const __itt_domain *domain, __itt_id id, __itt_string_ha
 }
 
 void __itt_frame_begin_v3(const __itt_domain *domain, __itt_id *id) {
-    note_plain("frame", id != NULL, domain->nameA);
+    note_plain("frame", id != nullptr, domain->nameA);
 }
 
 void __itt_frame_end_v3(const __itt_domain *domain, __itt_id *id) {
-    note_plain("frame end", id != NULL, domain->nameA);
+    note_plain("frame end", id != nullptr, domain->nameA);
 }
 
 __itt_counter __itt_counter_create_typed(const char *name, const char *domain, __itt_metadata_type type) {
-    return type == __itt_metadata_double ? (__itt_counter)joined(domain, name) : NULL;
+    return type == __itt_metadata_double ? (__itt_counter)joined(domain, name) : nullptr;
 }
 
 void __itt_counter_set_value(__itt_counter counter, void *value) {
@@ -105,8 +102,7 @@ __itt_heap_function __itt_heap_function_create(const char *name, const char *dom
     return joined(domain, name);
 }
 
-void __itt_heap_allocate_end(__itt_heap_function heap, void **address, size_t size, int initialized) {
-    (void)initialized;
+void __itt_heap_allocate_end(__itt_heap_function heap, void **address, size_t size, int) {
     note("heap alloc", (uintptr_t)*address, heap, "%zu", size);
 }
 
@@ -118,8 +114,7 @@ void __itt_thread_set_name(const char *name) {
     note_plain("thread", 0, name);
 }
 
-void __itt_sync_create(void *address, const char *type, const char *name, int attribute) {
-    (void)attribute;
+void __itt_sync_create(void *address, const char *type, const char *name, int) {
     note("sync name", (uintptr_t)address, name, "%s", type);
 }
 

@@ -75,8 +75,7 @@ void ___tracy_fiber_leave(void) {
     SEND_PLAIN("leave", 0, "");
 }
 
-void ___tracy_emit_messageC(const char *text, size_t size, uint32_t color, int32_t depth) {
-    (void)depth;
+void ___tracy_emit_messageC(const char *text, size_t size, uint32_t color, int32_t) {
     SEND("message", color, "", "%.*s", (int)size, text);
 }
 

@@ -4,20 +4,20 @@ import itertools
 
 import support
 
-COMPILERS = ("gcc", "clang")
-LANGUAGES = {"c11": ["-x", "c"], "c++17": ["-x", "c++"], "c++20": ["-x", "c++"]}
+COMPILERS = ("gcc", support.CLANG)
+LANGUAGES = {name: ["-x", name.rstrip("0123456789")] for name in ["c11", "c23", "c++17", "c++23"]}
 MODES = {"on": ["-DZONELINE_ENABLE"], "off": []}
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
 EVERYTHING = ["-Weverything", "-Wno-c++98-compat", "-Wno-c++98-compat-pedantic", "-Werror"]
-# Later versions of Clang have the like of C++98 compatibility for C.
-EVERYTHING += ["-Wno-pre-c11-compat", "-Wno-unknown-warning-option"]
+# The like of C++98 compatibility, for C.
+EVERYTHING += ["-Wno-pre-c11-compat", "-Wno-pre-c23-compat"]
 SAMPLES = support.SOURCE / "tests" / "headers"
 
 
 class TestCase(support.TestCase):
     def setUp(self):
         super().setUp()
-        self.require("gcc", "g++", "clang")
+        self.require("gcc", "g++", support.CLANG)
 
     def for_each(self, check, compilers=COMPILERS, languages=("c11", "c++17"), modes=MODES):
         """Calls check(command, language) for each combination, where `command` starts a compilation."""

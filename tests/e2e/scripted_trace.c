@@ -10,15 +10,15 @@ static char *rest;
 static ARRAY(char *) strings;
 
 static uint64_t number(void) {
-    return strtoull(strtok_r(NULL, " \n", &rest), NULL, 10);
+    return strtoull(strtok_r(nullptr, " \n", &rest), nullptr, 10);
 }
 
 static const char *sized_string(size_t *size) {
-    const char *digits = strtok_r(NULL, " \n", &rest) + 1;
+    const char *digits = strtok_r(nullptr, " \n", &rest) + 1;
     *size = strlen(digits) / 2;
     char *bytes = memory_zeroed(*size + 1, 1);
     for (size_t i = 0; i < *size; i++)
-        bytes[i] = (char)strtoul((char[]){digits[2 * i], digits[2 * i + 1], '\0'}, NULL, 16);
+        bytes[i] = (char)strtoul((char[]){digits[2 * i], digits[2 * i + 1], '\0'}, nullptr, 16);
     return ARRAY_PUSH(strings, bytes);
 }
 
@@ -110,7 +110,7 @@ static void read_line(struct builder *builder, const char *word) {
 
 int main(void) {
     struct builder *builder = builder_create();
-    char *line = NULL, bytes[4096];
+    char *line = nullptr, bytes[4096];
     for (size_t capacity = 0; getline(&line, &capacity, stdin) > 0;)
         read_line(builder, strtok_r(line, " \n", &rest));
     FILE *file = fopen(builder_seal(builder), "rb");

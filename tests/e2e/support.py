@@ -41,6 +41,7 @@ _settings.read_string((BUILD / "tests" / "build.ini").read_text())
 CMAKE = _settings["build"]["cmake"]
 CC = _settings["build"]["cc"]
 CXX = _settings["build"]["cxx"]
+CLANG, CLANG_CXX, CLANG_TIDY = "clang-22", "clang++-22", "clang-tidy-22"
 SANITIZE = _settings["build"]["sanitize"]  # "", "address,undefined" or "thread"
 SANITIZER_FLAGS = _settings["build"]["sanitizer_flags"].split()
 CONDA = Path(_settings["build"]["conda"])

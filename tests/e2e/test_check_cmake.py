@@ -12,7 +12,7 @@ CTEST = Path(CMAKE).with_name("ctest")
 class AddCheck(support.TestCase):
     def configure(self, calls, status=0):
         (self.dir / "CMakeLists.txt").write_text(f"""
-            cmake_minimum_required(VERSION 3.20)
+            cmake_minimum_required(VERSION 4.4)
             project(outside NONE)
             enable_testing()
             include("{support.SOURCE}/cmake/zoneline-check.cmake")

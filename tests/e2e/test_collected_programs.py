@@ -138,9 +138,9 @@ class Programs(collected.TestCase):
         self.assertEqual(self.counts(trace), {"reorder": 7})
 
     def test_libomp(self):
-        self.require("clang")
+        self.require(support.CLANG)
         (self.dir / "openmp.c").write_text(OPENMP)
-        self.execute("clang", "-g", "-fopenmp", "openmp.c", "-o", "openmp")
+        self.execute(support.CLANG, "-g", "-fopenmp", "openmp.c", "-o", "openmp")
         trace = self.collect("itt", "./openmp")
         frames = [count for (kind, _, name), count in self.rows(trace).items() if kind == "frame" and "omp$parallel" in name]
         self.assertEqual(frames, [9])

@@ -4,13 +4,14 @@ import re
 
 import every_macro
 import header_support
+import support
 from every_macro import CXX_USES, USES
 
 
 class LeavesNothing(header_support.TestCase):
     def test_optimised_code_is_that_of_the_program_without_annotations(self):
         def sections(command, code):
-            path = self.object(command, code, "-O2", ["-fno-addrsig"] if command[0] == "clang" else [])
+            path = self.object(command, code, "-O2", ["-fno-addrsig"] if command[0] == support.CLANG else [])
             dump = self.execute("objdump", "--full-contents", "--reloc", path).stdout
             return dump[dump.index("RELOCATION RECORDS") :]
 
@@ -50,7 +51,7 @@ class RefusedInBothModes(header_support.TestCase):
         self.assertEqual(len(lines), len(uses))
 
         def check(command, _):
-            limit = "-ferror-limit=0" if command[0] == "clang" else "-ftrack-macro-expansion=0"
+            limit = "-ferror-limit=0" if command[0] == support.CLANG else "-ftrack-macro-expansion=0"
             errors = self.execute(command, limit, "-fsyntax-only", path, status=1).stderr
             refused = {int(number) for number in re.findall(rf"{path.name}:(\d+):\d+: error", errors)}
             self.assertEqual(lines - refused, set())
@@ -82,7 +83,7 @@ class RefusedInBothModes(header_support.TestCase):
     def test_a_jump_past_a_zone(self):
         code = "void f(int n) { if (n) goto out; ZONE; out:; }"
         self.assert_refused(code, languages=["c++17"])
-        self.assert_refused(code, languages=["c11"], compilers=["clang"])
+        self.assert_refused(code, languages=["c11"], compilers=[support.CLANG])
 
     def test_a_zone_in_a_constexpr_function(self):
         self.assert_refused("constexpr int f() { ZONE; return 1; }", languages=["c++17"])

@@ -61,14 +61,14 @@ class Producers(support.TestCase):
             self.assertAlmostEqual(ours[key].sum, figures.sum, delta=(slack + 0.5) * figures.count, msg=key)
 
     def test_clang(self):
-        self.require("clang++")
+        self.require(support.CLANG_CXX)
         (self.dir / "unit.cpp").write_text("#include <vector>\nstd::vector<int> f() { return {1, 2}; }\n")
-        self.execute("clang++", "-O1", "-ftime-trace", "-ftime-trace-granularity=10", "-c", "unit.cpp")
+        self.execute(support.CLANG_CXX, "-O1", "-ftime-trace", "-ftime-trace-granularity=10", "-c", "unit.cpp")
         self.compare(self.dir / "unit.json", "Frontend", "InstantiateClass", "Total Frontend")
 
     def test_cmake(self):
         (self.dir / "CMakeLists.txt").write_text(
-            "cmake_minimum_required(VERSION 3.20)\nproject(sample NONE)\ninclude(FindPackageHandleStandardArgs)\n"
+            "cmake_minimum_required(VERSION 4.4)\nproject(sample NONE)\ninclude(FindPackageHandleStandardArgs)\n"
             "foreach(i RANGE 200)\n  math(EXPR j ${i}*2)\nendforeach()\n"
         )
         self.execute(support.CMAKE, "-B", "out", "--profiling-format=google-trace", "--profiling-output=cmake.json")

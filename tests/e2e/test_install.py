@@ -54,7 +54,7 @@ class Outside(support.TestCase):
 
     def build_project(self, get_zoneline, *flags):
         """Returns what configuring printed."""
-        lists = f"cmake_minimum_required(VERSION 3.20)\nproject(outside C)\n{get_zoneline}\n{TARGETS}"
+        lists = f"cmake_minimum_required(VERSION 4.4)\nproject(outside C)\n{get_zoneline}\n{TARGETS}"
         (self.dir / "CMakeLists.txt").write_text(lists)
         configured = self.execute(CMAKE, "-S", ".", "-B", "out", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", flags)
         self.execute(CMAKE, "--build", "out", JOBS)

@@ -134,7 +134,7 @@ class Nsight(consumers.TestCase):
 
 
 PARENT = """
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(parent C CXX)
 find_package(Threads REQUIRED)
 find_package(Tracy CONFIG REQUIRED)

@@ -28,14 +28,14 @@ class Packages(support.TestCase):
         self.assertEqual(self.install("build", missing="uftrace"), "")
 
     def test_it_says_what_is_missing_and_then_installs_only_that(self):
-        lines = self.install("build", "test", missing="libzstd-dev g++").splitlines()
-        self.assertEqual(lines[0], "Installing missing packages with apt-get: libzstd-dev g++")
-        self.assertRegex(lines[2], r"^called: apt-get install .*=\d+ libzstd-dev g\+\+$")
+        lines = self.install("build", "test", missing="libzstd-dev uftrace").splitlines()
+        self.assertEqual(lines[0], "Installing missing packages with apt-get: libzstd-dev uftrace")
+        self.assertRegex(lines[2], r"^called: apt-get install .*=\d+ libzstd-dev uftrace$")
 
     def test_other_users_go_through_sudo(self):
-        self.assertRegex(self.install("build", user=1000, missing="cmake"), "called: sudo .*apt-get install .* cmake")
-        refused = self.install("build", user=1000, missing="cmake", tools=["apt-get"], status=1)
-        self.assertIn("As root, run: apt-get install cmake", refused)
+        self.assertRegex(self.install("build", user=1000, missing="zlib1g-dev"), "called: sudo .*apt-get install .* zlib1g-dev")
+        refused = self.install("build", user=1000, missing="zlib1g-dev", tools=["apt-get"], status=1)
+        self.assertIn("As root, run: apt-get install zlib1g-dev", refused)
 
     def test_conda_packages_come_from_conda_forge_or_are_skipped(self):
         self.assertRegex(self.install("bench", tools=["apt-get", "mamba"]), "mamba create .* -c conda-forge tracy")

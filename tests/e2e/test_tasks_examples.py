@@ -12,10 +12,10 @@ class Programs(support.TestCase):
         """The project's own build of a program; then, without sanitizers, GCC's and Clang's at -O2."""
         yield built
         cxx = sources[0].suffix == ".cpp"
-        for compiler in () if support.SANITIZE else ("g++", "clang++") if cxx else ("gcc", "clang"):
+        for compiler in () if support.SANITIZE else ("g++", support.CLANG_CXX) if cxx else ("gcc", support.CLANG):
             self.require(compiler)
             output = self.new_path("." + compiler)
-            common = ["-O2", "-pthread", f"-I{support.INCLUDE}", "-std=c++20" if cxx else "-std=gnu11"]
+            common = ["-O2", "-pthread", f"-I{support.INCLUDE}", "-std=c++23" if cxx else "-std=gnu23"]
             self.execute(compiler, common, sources, "-o", output, support.LINK_FLAGS["shared"])
             yield output
 

@@ -12,15 +12,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         abort();
     char *path = memory_format("/proc/self/fd/%d", fd);
     struct error error;
-    struct rules rules = {0};
-    struct tracy_summary summary = {0};
+    struct rules rules = {};
+    struct tracy_summary summary = {};
     struct evidence evidence;
-    struct findings findings = {0};
+    struct findings findings = {};
     rules_read(&rules, path, &error);
     rules_require_zone(&rules, "parse");
     tracy_summary_add(&summary, path, &error);
     tracy_summary_evidence(&summary, &rules, &evidence);
-    judge_rules(&rules, &evidence, &(struct health){0}, &findings);
+    judge_rules(&rules, &evidence, &(struct health){}, &findings);
     if (!findings.list.count)
         abort();
     findings_free(&findings);

@@ -19,15 +19,12 @@ static void require(bool ok) {
         abort();
 }
 
-static void count_span(void *context, const struct span *span, const struct place *place) {
-    (void)place;
+static void count_span(void *context, const struct span *span, const struct place *) {
     require(0 <= span->self && span->self <= span->end - span->start);
     ++*(uint64_t *)context;
 }
 
-static void refuse_mistake(void *context, enum mistake mistake, uint32_t site, int64_t time,
-                           const struct place *place) {
-    (void)context, (void)mistake, (void)site, (void)time, (void)place;
+static void refuse_mistake(void *, enum mistake, uint32_t, int64_t, const struct place *) {
     abort();
 }
 
@@ -57,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require(trace && trace->truncated == result.truncated);
         struct visitor visitor = {.context = &spans, .span_end = count_span, .mistake = refuse_mistake};
         if (memmem(data, size, "zoneline", strlen("zoneline"))) /* these are events as they are, mistakes and all */
-            visitor.mistake = NULL;
+            visitor.mistake = nullptr;
         require(pair_events(trace, WHOLE_TRACE, &visitor, &error));
         require(scripted ? spans == begins : spans <= result.events);
         trace_close(trace);

@@ -72,7 +72,7 @@ static void read_file(const uint8_t *data, size_t size) {
     int fd = memfd_create("trace", 0);
     require(fd >= 0 && write(fd, bytes, size) == (ssize_t)size);
     char *path = memory_format("/proc/self/fd/%d", fd);
-    struct trace *trace = trace_open((const char *[]){path}, 1, &(struct error){0});
+    struct trace *trace = trace_open((const char *[]){path}, 1, &(struct error){});
     if (trace)
         pair(trace);
     trace_close(trace);
@@ -83,7 +83,7 @@ static void read_file(const uint8_t *data, size_t size) {
 
 /* Three bytes an event: its kind, its track and time, and its name and operands. */
 static void read_script(const uint8_t *data, size_t size) {
-    static const char *const names[] = {NULL, "a", "b", "c"};
+    static const char *const names[] = {nullptr, "a", "b", "c"};
     struct builder *builder = builder_create();
     builder->block_events = 1 + (data[0] & 15u);
     builder->run.wrapped = data[0] & 16;

@@ -166,12 +166,12 @@ static void record(struct script *script, const char *path) {
                                        .clock = options & 2 ? OS_CLOCK_COUNTER : OS_CLOCK_MONOTONIC,
                                        .triggers = {&trigger, (options & 5) == 5, 1}};
     struct writer_plan plan = {&settings, -1, path, REFUSE_IF_BUSY, 0, "", tell_nobody};
-    struct writer *writer = writer_open(&plan, &(struct error){0});
+    struct writer *writer = writer_open(&plan, &(struct error){});
     require(writer);
-    script->session = zl_os_segment_attach(writer_segment(writer), &(size_t){0});
+    script->session = zl_os_segment_attach(writer_segment(writer), &(size_t){});
     require(script->session);
     /* One sound process and thread to begin with. */
-    struct script opening = {(const uint8_t[]){0, 1, 0, 0, 0}, NULL, script->session, {0}, {0}};
+    struct script opening = {(const uint8_t[]){0, 1, 0, 0, 0}, nullptr, script->session, {}, {}};
     opening.end = opening.at + 5;
     add_process(&opening);
     add_thread(&opening, 0);
@@ -190,7 +190,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct error error;
     struct trace *trace = trace_open((const char *[]){path}, 1, &error);
     require(trace && !trace->files.items[0].truncated);
-    require(pair_events(trace, WHOLE_TRACE, &(struct visitor){0}, &error));
+    require(pair_events(trace, WHOLE_TRACE, &(struct visitor){}, &error));
     trace_close(trace);
     free(path);
     close(fd);

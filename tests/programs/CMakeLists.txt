@@ -18,11 +18,6 @@ function(add_program name runtime)
 endfunction()
 
 # Special cases go here. A source whose name already has a target is left alone below.
-if(CMAKE_CXX_COMPILER_LOADED)
-  add_program(tasks_cxx zoneline::zoneline tasks_cxx.cpp)
-  target_compile_features(program_tasks_cxx PRIVATE cxx_std_20)
-endif()
-
 add_program(actor_static zoneline::static actor.c)
 add_program(actor_off zoneline::off actor.c)
 add_program(lifetimes_static zoneline::static lifetimes.c)

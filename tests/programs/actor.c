@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -188,8 +187,7 @@ static void scribble(unsigned seed) {
 
 static volatile sig_atomic_t signals_caught;
 
-static void count_signal(int signal_number) {
-    (void)signal_number;
+static void count_signal(int) {
     signals_caught++;
 }
 

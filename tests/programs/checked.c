@@ -21,7 +21,7 @@ static void start_daemon(void) {
             pause();
     }
     close(started[1]);
-    (void)!read(started[0], &(char){0}, 1);
+    (void)!read(started[0], &(char){}, 1);
 }
 
 int main(int argc, char **argv) {

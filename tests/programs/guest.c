@@ -13,8 +13,7 @@
 
 static volatile sig_atomic_t child_signals;
 
-static void count_child_signal(int number) {
-    (void)number;
+static void count_child_signal(int) {
     child_signals++;
 }
 

@@ -22,8 +22,7 @@ static void report(void) {
     printf("%ld %d\n", interrupted, handled);
 }
 
-static void handle(int number) {
-    (void)number;
+static void handle(int) {
     if (handled == SIGNALS)
         return;
     if (!handler_exits) {

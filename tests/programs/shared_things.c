@@ -1,6 +1,5 @@
 /* Uses each macro of flows, locks and memory. The argument chooses which. */
 #include <pthread.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>

@@ -293,8 +293,10 @@ static void misuse(void) {
 }
 
 int main(int count, char **arguments) {
-#define SCENARIO(function) \
-    { #function, function }
+#define SCENARIO(function)  \
+    {                       \
+        #function, function \
+    }
     static const struct {
         const char *name;
         void (*run)(void);

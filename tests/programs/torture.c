@@ -33,7 +33,7 @@ struct row {
 static struct tally {
     _Atomic uint64_t workers;
     struct row rows[WORKERS];
-} * tally;
+} *tally;
 
 static int word_count;
 static char **words;
@@ -65,7 +65,7 @@ static void start_program(unsigned seed, int replace) {
     if (replace)
         execvp(command[0], command);
     else
-        posix_spawnp(&(pid_t){0}, command[0], NULL, NULL, command, environ);
+        posix_spawnp(&(pid_t){}, command[0], NULL, NULL, command, environ);
 }
 
 static void multiply(unsigned seed) {

@@ -21,7 +21,7 @@ struct client *client_open(const char *path, const char *other_path) {
     if (client->api)
         return client;
     free(client);
-    return NULL;
+    return nullptr;
 }
 
 static void forget_answer(struct client *client) {
@@ -45,11 +45,11 @@ static const char *find_parameter(void *context, const char *name) {
     for (char **parameter = context; *parameter; parameter++)
         if (strncmp(*parameter, name, size) == 0 && (*parameter)[size] == '=')
             return *parameter + size + 1;
-    return NULL;
+    return nullptr;
 }
 
 yajl_val client_ask(struct client *client, const char *format, ...) {
-    char url[4096] = "api/", *rest = url, *parameters[MAX_PARAMETERS + 1] = {0};
+    char url[4096] = "api/", *rest = url, *parameters[MAX_PARAMETERS + 1] = {};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(url + strlen(url), sizeof url - strlen(url), format, arguments);
@@ -61,7 +61,7 @@ yajl_val client_ask(struct client *client, const char *format, ...) {
     forget_answer(client);
     client->status = answer.status;
     client->body = answer.body;
-    client->answer = yajl_tree_parse(answer.body, NULL, 0);
+    client->answer = yajl_tree_parse(answer.body, nullptr, 0);
     require(YAJL_IS_OBJECT(client->answer) && strlen(answer.body) == answer.size, answer.body);
     return client->answer;
 }
@@ -74,11 +74,11 @@ yajl_val json_at(yajl_val value, const char *path_format, ...) {
     va_end(arguments);
     while (value && rest) {
         const char *step = strsep(&rest, "/");
-        size_t index = strtoul(step, NULL, 10);
+        size_t index = strtoul(step, nullptr, 10);
         if (YAJL_IS_ARRAY(value))
-            value = index < value->u.array.len ? value->u.array.values[index] : NULL;
+            value = index < value->u.array.len ? value->u.array.values[index] : nullptr;
         else
-            value = yajl_tree_get(value, (const char *[]){step, NULL}, yajl_t_any);
+            value = yajl_tree_get(value, (const char *[]){step, nullptr}, yajl_t_any);
     }
     return value;
 }

@@ -81,14 +81,13 @@ static void check(const struct distribution *distribution, const int64_t *sorted
     check_histogram(distribution, sorted, count);
 }
 
-static void agrees_with_sorting(void **state) {
-    (void)state;
+static void agrees_with_sorting(void **) {
     for (uint64_t round = 0; round < 600; round++) {
         uint64_t seed = round;
         size_t count = round < SHAPES ? 70000 : 1 + random_below(&seed, round % 2 ? 40 : 2000);
         size_t splits[] = {random_below(&seed, count + 1), random_below(&seed, count + 1)};
         int64_t *values = memory_zeroed(count, sizeof *values);
-        struct distribution whole = {0}, merged = {0}, parts[3] = {{0}};
+        struct distribution whole = {}, merged = {}, parts[3] = {{}};
         for (size_t i = 0; i < count; i++) {
             values[i] = draw((enum shape)(round % SHAPES), &seed, (int64_t)i);
             distribution_add(&whole, values[i]);
@@ -107,13 +106,12 @@ static void agrees_with_sorting(void **state) {
     }
 }
 
-static void counts_past_32_bits(void **state) {
-    (void)state;
-    struct distribution distribution = {0};
+static void counts_past_32_bits(void **) {
+    struct distribution distribution = {};
     for (int64_t value = 1; value <= 100; value++)
         distribution_add(&distribution, value);
     for (int i = 0; i < 40; i++) {
-        struct distribution copy = {0};
+        struct distribution copy = {};
         distribution_merge(&copy, &distribution);
         distribution_merge(&distribution, &copy);
         distribution_free(&copy);
@@ -124,9 +122,8 @@ static void counts_past_32_bits(void **state) {
     distribution_free(&distribution);
 }
 
-static void memory_follows_the_spread(void **state) {
-    (void)state;
-    struct distribution distribution = {0};
+static void memory_follows_the_spread(void **) {
+    struct distribution distribution = {};
     assert_true(isnan(distribution_mean(&distribution)));
     distribution_add(&distribution, 1);
     distribution_add(&distribution, INT64_MAX);
@@ -140,5 +137,5 @@ static void memory_follows_the_spread(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_sorting), cmocka_unit_test(counts_past_32_bits),
                                        cmocka_unit_test(memory_follows_the_spread)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,8 +9,7 @@
 
 enum { RUNS = 5, TRIALS = 2000 };
 
-static void tails_match_the_tables(void **state) {
-    (void)state;
+static void tails_match_the_tables(void **) {
     static const struct {
         double t;
         size_t freedom;
@@ -48,21 +47,18 @@ static double alarm_rate(struct world world) {
     return (double)alarms / TRIALS;
 }
 
-static void noise_alone_rarely_alarms(void **state) {
-    (void)state;
+static void noise_alone_rarely_alarms(void **) {
     assert_true(alarm_rate((struct world){.slow_share = 0.3}) < 0.01);
     assert_true(alarm_rate((struct world){.hit_share = 0.2}) < 0.01);
     assert_true(alarm_rate((struct world){.change = log(1.05)}) < 0.01);
 }
 
-static void a_slowdown_shows_through_either_noise(void **state) {
-    (void)state;
+static void a_slowdown_shows_through_either_noise(void **) {
     assert_true(alarm_rate((struct world){.change = log(1.25), .hit_share = 0.03}) > 0.95);
     assert_true(alarm_rate((struct world){.change = log(1.25), .slow_share = 0.2}) > 0.85);
 }
 
-static void other_zones_neither_hide_nor_cause_a_slowdown(void **state) {
-    (void)state;
+static void other_zones_neither_hide_nor_cause_a_slowdown(void **) {
     assert_true(alarm_rate((struct world){.change = log(1.25), .others_change = log(1.25)}) > 0.99);
     assert_true(alarm_rate((struct world){.others_change = -0.3, .slow_share = 0.03}) < 0.02);
 }
@@ -74,5 +70,5 @@ int main(void) {
         cmocka_unit_test(a_slowdown_shows_through_either_noise),
         cmocka_unit_test(other_zones_neither_hide_nor_cause_a_slowdown),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -23,17 +23,15 @@ static const char *name_of(const struct transcript *transcript, uint32_t site) {
     return transcript->trace->sites.items[site].name;
 }
 
-static void note_span(void *context, const struct span *span, const struct place *place) {
-    (void)place;
+static void note_span(void *context, const struct span *span, const struct place *) {
     struct transcript *transcript = context;
     fprintf(transcript->out, "%s %" PRId64 "-%" PRId64 "%s active %" PRId64 " self %" PRId64 "; ",
             name_of(transcript, span->site), span->start, span->end, span->finished ? "" : "?", span->active,
             span->self);
 }
 
-static void note_task(void *context, const struct trace_event *event, struct task *task, const struct task *before,
-                      const struct place *place) {
-    (void)before, (void)place;
+static void note_task(void *context, const struct trace_event *event, struct task *task, const struct task *,
+                      const struct place *) {
     static const char *const states[] = {"staged", "runnable", "running", "suspended", "finished"};
     struct transcript *transcript = context;
     fprintf(transcript->out, "%s %s %" PRId64 "%s; ", name_of(transcript, task->site), states[task->state], task->since,
@@ -46,8 +44,7 @@ static void note_event(void *context, const struct trace_event *event, const str
     fprintf(transcript->out, "%u %s%s; ", place->track, kind, place->zone ? " in zone" : "");
 }
 
-static void note_mistake(void *context, enum mistake mistake, uint32_t site, int64_t time, const struct place *place) {
-    (void)place;
+static void note_mistake(void *context, enum mistake mistake, uint32_t site, int64_t time, const struct place *) {
     static const char *const names[MISTAKE_COUNT] = {"stray", "data", "range", "deep", "running", "finished", "idle"};
     struct transcript *transcript = context;
     fprintf(transcript->out, "!%s %s %" PRId64 "; ", names[mistake], name_of(transcript, site), time);
@@ -60,9 +57,9 @@ static void expect_in(struct builder *builder, struct time_window window, unsign
     struct transcript transcript = {builder->trace ? builder->trace : builder_open(builder),
                                     open_memstream(&text, &size)};
     struct visitor visitor = {.context = &transcript,
-                              .span_end = parts & SPANS ? note_span : NULL,
-                              .task_event = parts & TASKS ? note_task : NULL,
-                              .event = parts & EVENTS ? note_event : NULL,
+                              .span_end = parts & SPANS ? note_span : nullptr,
+                              .task_event = parts & TASKS ? note_task : nullptr,
+                              .event = parts & EVENTS ? note_event : nullptr,
                               .mistake = note_mistake};
     struct error error;
     if (!pair_events(transcript.trace, window, &visitor, &error))
@@ -95,11 +92,11 @@ static void a_zone_ends_before_those_inside_it(void **state) {
     builder_begin(b, 0, 10, "a");
     builder_begin(b, 0, 20, "b");
     builder_begin(b, 0, 25, "c");
-    BUILDER_EVENT(b, 0, 30, END_OUTER, NULL, 2);
-    BUILDER_EVENT(b, 0, 31, END_OUTER, NULL, 3);
+    BUILDER_EVENT(b, 0, 30, END_OUTER, nullptr, 2);
+    BUILDER_EVENT(b, 0, 31, END_OUTER, nullptr, 3);
     builder_cut(b, 0);
     builder_zone(b, 0, 40, 42, "late");
-    BUILDER_EVENT(b, 0, 50, END_OUTER, NULL, 1);
+    BUILDER_EVENT(b, 0, 50, END_OUTER, nullptr, 1);
     builder_end(b, 0, 70);
     builder_end(b, 0, 100);
     expect(b, SPANS,
@@ -109,8 +106,7 @@ static void a_zone_ends_before_those_inside_it(void **state) {
     expect_in(b, (struct time_window){35, 200}, SPANS, "late 40-42 active 2 self 2; ");
 }
 
-static void add_wall_once(void *context, const struct span *span, const struct place *place) {
-    (void)place;
+static void add_wall_once(void *context, const struct span *span, const struct place *) {
     *(int64_t *)context += span->finished ? span->wall_once : 0;
 }
 
@@ -118,9 +114,9 @@ static void overlapping_namesakes_count_their_time_once(void **state) {
     struct builder *b = *state;
     for (int64_t time = 0; time < 40; time += 10)
         builder_begin(b, 0, time, "same");
-    BUILDER_EVENT(b, 0, 40, END_OUTER, NULL, 2);
-    BUILDER_EVENT(b, 0, 50, END_OUTER, NULL, 2);
-    BUILDER_EVENT(b, 0, 60, END_OUTER, NULL, 1);
+    BUILDER_EVENT(b, 0, 40, END_OUTER, nullptr, 2);
+    BUILDER_EVENT(b, 0, 50, END_OUTER, nullptr, 2);
+    BUILDER_EVENT(b, 0, 60, END_OUTER, nullptr, 1);
     builder_end(b, 0, 70);
     int64_t total = 0;
     struct error error;
@@ -142,15 +138,15 @@ static void past_frames_overlap_and_leave_gaps(void **state) {
 static void a_fiber_keeps_its_zone_across_threads(void **state) {
     struct builder *b = *state;
     BUILDER_EVENT(b, 0, 1, TASK_CREATE, "fiber", 5);
-    BUILDER_EVENT(b, 0, 10, TASK_ENTER, NULL, 5, 1);
+    BUILDER_EVENT(b, 0, 10, TASK_ENTER, nullptr, 5, 1);
     builder_begin(b, 0, 10, "work");
     BUILDER_EVENT(b, 0, 20, TASK_SUSPEND, "io", 5);
-    BUILDER_EVENT(b, 2, 60, TASK_WAKE, NULL, 5);
+    BUILDER_EVENT(b, 2, 60, TASK_WAKE, nullptr, 5);
     builder_begin(b, 1, 65, "loop");
-    BUILDER_EVENT(b, 1, 70, TASK_ENTER, NULL, 5, 2);
+    BUILDER_EVENT(b, 1, 70, TASK_ENTER, nullptr, 5, 2);
     builder_end(b, 1, 80);
     builder_begin(b, 1, 80, "open");
-    BUILDER_EVENT(b, 1, 82, TASK_FINISH, NULL, 5);
+    BUILDER_EVENT(b, 1, 82, TASK_FINISH, nullptr, 5);
     builder_end(b, 1, 85);
     expect(
         b, SPANS | TASKS,
@@ -162,12 +158,12 @@ static void a_wake_before_the_suspension_is_remembered_once(void **state) {
     struct builder *b = *state;
     b->run.end = 20;
     BUILDER_EVENT(b, 0, 1, TASK_STAGE, "t", 5);
-    BUILDER_EVENT(b, 0, 2, TASK_READY, NULL, 5);
-    BUILDER_EVENT(b, 1, 3, TASK_WAKE, NULL, 5);
-    BUILDER_EVENT(b, 0, 4, TASK_ENTER, NULL, 5, 1);
-    BUILDER_EVENT(b, 1, 5, TASK_WAKE, NULL, 5);
+    BUILDER_EVENT(b, 0, 2, TASK_READY, nullptr, 5);
+    BUILDER_EVENT(b, 1, 3, TASK_WAKE, nullptr, 5);
+    BUILDER_EVENT(b, 0, 4, TASK_ENTER, nullptr, 5, 1);
+    BUILDER_EVENT(b, 1, 5, TASK_WAKE, nullptr, 5);
     BUILDER_EVENT(b, 0, 6, TASK_SUSPEND, "io", 5);
-    BUILDER_EVENT(b, 0, 7, TASK_ENTER, NULL, 5, 2);
+    BUILDER_EVENT(b, 0, 7, TASK_ENTER, nullptr, 5, 2);
     BUILDER_EVENT(b, 0, 8, TASK_SUSPEND, "io", 5);
     expect(b, TASKS,
            "t staged 1; t runnable 2; t runnable 2; t running 4; t running 4; t runnable 6; t running 7; "
@@ -181,12 +177,12 @@ static void a_task_takes_the_nearest_name(void **state) {
     builder_begin(b, 0, 1, "zone");
     BUILDER_EVENT(b, 0, 1, NAMING_BEGIN, "scope", 0);
     BUILDER_EVENT(b, 0, 1, TASK_CREATE, "own", 1);
-    BUILDER_EVENT(b, 0, 2, TASK_CREATE, NULL, 2);
-    BUILDER_EVENT(b, 0, 2, NAMING_END, NULL, 0);
+    BUILDER_EVENT(b, 0, 2, TASK_CREATE, nullptr, 2);
+    BUILDER_EVENT(b, 0, 2, NAMING_END, nullptr, 0);
     BUILDER_EVENT(b, 0, 3, TASK_CREATE, "", 3);
-    BUILDER_EVENT(b, 1, 4, TASK_ENTER, NULL, 2, 1);
-    BUILDER_EVENT(b, 1, 5, TASK_ENTER, NULL, 3, 1);
-    BUILDER_EVENT(b, 1, 6, TASK_CREATE, NULL, 4);
+    BUILDER_EVENT(b, 1, 4, TASK_ENTER, nullptr, 2, 1);
+    BUILDER_EVENT(b, 1, 5, TASK_ENTER, nullptr, 3, 1);
+    BUILDER_EVENT(b, 1, 6, TASK_CREATE, nullptr, 4);
     BUILDER_EVENT(b, 0, 7, TASK_RENAME, "new", 4);
     expect_in(b, (struct time_window){0, 7}, TASKS,
               "own runnable 1; scope runnable 2; zone runnable 3; scope running 4; pool running 5; pool runnable 6; "
@@ -196,12 +192,12 @@ static void a_task_takes_the_nearest_name(void **state) {
 static void add_mistakes(struct builder *b) {
     builder_zone(b, 0, 1, 2, "a");
     builder_end(b, 0, 3);
-    BUILDER_EVENT(b, 0, 3, VALUE, NULL, 1);
+    BUILDER_EVENT(b, 0, 3, VALUE, nullptr, 1);
     BUILDER_EVENT(b, 0, 4, NEXT, "never", 0);
-    BUILDER_EVENT(b, 0, 5, TASK_ENTER, NULL, 9, 3);
+    BUILDER_EVENT(b, 0, 5, TASK_ENTER, nullptr, 9, 3);
     builder_end(b, 0, 6);
-    BUILDER_EVENT(b, 0, 7, TASK_FINISH, NULL, 9);
-    BUILDER_EVENT(b, 0, 8, RANGE_END, NULL, 4);
+    BUILDER_EVENT(b, 0, 7, TASK_FINISH, nullptr, 9);
+    BUILDER_EVENT(b, 0, 8, RANGE_END, nullptr, 4);
     builder_zone(b, 0, 9, 10, "b");
 }
 
@@ -222,27 +218,27 @@ static void what_was_open_before_joining_is_no_mistake(void **state) {
 static void misused_tasks_keep_running(void **state) {
     struct builder *b = *state;
     BUILDER_EVENT(b, 0, 1, TASK_CREATE, "t", 5);
-    BUILDER_EVENT(b, 0, 2, TASK_ENTER, NULL, 5, 1);
-    BUILDER_EVENT(b, 1, 3, MISUSE, NULL, MISUSE_ENTER_RUNNING, 5);
-    BUILDER_EVENT(b, 1, 4, TASK_ENTER, NULL, 5, 2);
-    BUILDER_EVENT(b, 1, 5, TASK_FINISH, NULL, 5);
-    BUILDER_EVENT(b, 0, 6, TASK_FINISH, NULL, 5);
-    BUILDER_EVENT(b, 0, 7, TASK_FINISH, NULL, 5);
+    BUILDER_EVENT(b, 0, 2, TASK_ENTER, nullptr, 5, 1);
+    BUILDER_EVENT(b, 1, 3, MISUSE, nullptr, MISUSE_ENTER_RUNNING, 5);
+    BUILDER_EVENT(b, 1, 4, TASK_ENTER, nullptr, 5, 2);
+    BUILDER_EVENT(b, 1, 5, TASK_FINISH, nullptr, 5);
+    BUILDER_EVENT(b, 0, 6, TASK_FINISH, nullptr, 5);
+    BUILDER_EVENT(b, 0, 7, TASK_FINISH, nullptr, 5);
     expect(b, TASKS, "t runnable 1; t running 2; !running t 3; !running t 4; !idle t 5; t finished 6; !finished  7; ");
 }
 
 static void a_task_that_left_during_a_loss_runs_on_elsewhere(void **state) {
     struct builder *b = *state;
     BUILDER_EVENT(b, 0, 1, TASK_CREATE, "t", 5);
-    BUILDER_EVENT(b, 0, 2, TASK_ENTER, NULL, 5, 1);
+    BUILDER_EVENT(b, 0, 2, TASK_ENTER, nullptr, 5, 1);
     builder_begin(b, 0, 3, "lost");
-    BUILDER_EVENT(b, 1, 10, TASK_ENTER, NULL, 5, 2);
+    BUILDER_EVENT(b, 1, 10, TASK_ENTER, nullptr, 5, 2);
     builder_end(b, 1, 11);
     builder_begin(b, 1, 12, "kept");
-    BUILDER_EVENT(b, 0, 20, LOSS, NULL, 3, 1, 0);
+    BUILDER_EVENT(b, 0, 20, LOSS, nullptr, 3, 1, 0);
     BUILDER_EVENT(b, 0, 21, TASK_RENAME, "u", 5);
     builder_end(b, 1, 22);
-    BUILDER_EVENT(b, 1, 23, TASK_FINISH, NULL, 5);
+    BUILDER_EVENT(b, 1, 23, TASK_FINISH, nullptr, 5);
     expect(b, TASKS, "t runnable 1; t running 2; t running 10; t running 20?; u running 10; u finished 23; ");
     expect(b, SPANS, "kept 12-22 active 10 self 10; lost 3-20? active 17 self 17; ");
 }
@@ -252,9 +248,9 @@ static void a_range_survives_skew_and_ends_with_its_process(void **state) {
     b->run.end = 900000;
     b->processes.items[0].ending = TRACE_SIGNALLED;
     b->processes.items[0].end = 500000;
-    BUILDER_EVENT(b, 0, 1000, RANGE_END, NULL, 1);
+    BUILDER_EVENT(b, 0, 1000, RANGE_END, nullptr, 1);
     BUILDER_EVENT(b, 1, 4000, RANGE_START, "skewed", 1);
-    BUILDER_EVENT(b, 0, 5000, RANGE_END, NULL, 2);
+    BUILDER_EVENT(b, 0, 5000, RANGE_END, nullptr, 2);
     BUILDER_EVENT(b, 1, 400000, RANGE_START, "late", 2);
     expect(b, SPANS, "skewed 4000-4000 active 0 self 0; !range  5000; late 400000-500000? active 100000 self 100000; ");
 }
@@ -263,23 +259,23 @@ static void frames_do_not_span_a_pause_or_a_loss(void **state) {
     struct builder *b = *state;
     BUILDER_EVENT(b, 0, 10, FRAME, "f", 0);
     BUILDER_EVENT(b, 1, 20, FRAME, "f", 0);
-    BUILDER_EVENT(b, 2, 21, PAUSE, NULL, 0);
-    BUILDER_EVENT(b, 2, 90, RESUME, NULL, 0);
+    BUILDER_EVENT(b, 2, 21, PAUSE, nullptr, 0);
+    BUILDER_EVENT(b, 2, 90, RESUME, nullptr, 0);
     BUILDER_EVENT(b, 0, 100, FRAME, "f", 0);
-    BUILDER_EVENT(b, 0, 150, LOSS, NULL, 4, 0, 0);
+    BUILDER_EVENT(b, 0, 150, LOSS, nullptr, 4, 0, 0);
     BUILDER_EVENT(b, 0, 160, FRAME, "f", 0);
-    BUILDER_EVENT(b, 2, 165, LOSS, NULL, 4, 0, 0);
+    BUILDER_EVENT(b, 2, 165, LOSS, nullptr, 4, 0, 0);
     BUILDER_EVENT(b, 0, 170, FRAME, "f", 0);
     expect(b, SPANS, "f 10-20 active 10 self 10; f 160-170 active 10 self 10; ");
 }
 
 static void at_one_time_giving_comes_before_taking(void **state) {
     struct builder *b = *state;
-    BUILDER_EVENT(b, 0, 5, LOCK_ACQUIRED, NULL, 1, 0);
-    BUILDER_EVENT(b, 1, 5, LOCK_ACQUIRED, NULL, 1, 0);
-    BUILDER_EVENT(b, 1, 5, LOCK_RELEASED, NULL, 1, 0);
-    BUILDER_EVENT(b, 2, 1, LOCK_ACQUIRED, NULL, 1, 0);
-    BUILDER_EVENT(b, 2, 5, LOCK_RELEASED, NULL, 1, 0);
+    BUILDER_EVENT(b, 0, 5, LOCK_ACQUIRED, nullptr, 1, 0);
+    BUILDER_EVENT(b, 1, 5, LOCK_ACQUIRED, nullptr, 1, 0);
+    BUILDER_EVENT(b, 1, 5, LOCK_RELEASED, nullptr, 1, 0);
+    BUILDER_EVENT(b, 2, 1, LOCK_ACQUIRED, nullptr, 1, 0);
+    BUILDER_EVENT(b, 2, 5, LOCK_RELEASED, nullptr, 1, 0);
     expect(b, EVENTS, "2 takes; 2 gives; 1 takes; 1 gives; 0 takes; ");
 }
 
@@ -287,13 +283,13 @@ static void zones_survive_the_wrap_of_a_flight_recorder(void **state) {
     struct builder *b = *state;
     b->run.wrapped = true;
     builder_begin(b, 0, 1, "main");
-    BUILDER_EVENT(b, 0, 2, TASK_ENTER, NULL, 5, 7);
+    BUILDER_EVENT(b, 0, 2, TASK_ENTER, nullptr, 5, 7);
     builder_begin(b, 0, 3, "step");
     builder_discard(b, 0);
     builder_zone(b, 0, 100, 104, "new");
     builder_end(b, 0, 110);
     builder_end(b, 0, 111);
-    BUILDER_EVENT(b, 0, 112, TASK_YIELD, NULL, 5);
+    BUILDER_EVENT(b, 0, 112, TASK_YIELD, nullptr, 5);
     builder_end(b, 0, 120);
     builder_begin(b, 1, 4, "idle");
     builder_discard(b, 1);
@@ -323,7 +319,7 @@ static void a_window_reads_only_the_blocks_it_needs(void **state) {
     expect_in(b, (struct time_window){250, 350}, SPANS,
               "z 301-302 active 1 self 1; endless 300-902? active 602 self 0; ");
     struct error error;
-    assert_false(pair_events(trace, WHOLE_TRACE, &(struct visitor){0}, &error));
+    assert_false(pair_events(trace, WHOLE_TRACE, &(struct visitor){}, &error));
     assert_non_null(strstr(error.message, "damaged"));
 }
 
@@ -339,7 +335,7 @@ static void recursion_counts_once_at_any_depth(void **state) {
         builder_end(b, 0, 10);
     int64_t total = 0;
     assert_true(pair_events(builder_open(b), WHOLE_TRACE,
-                            &(struct visitor){.context = &total, .span_end = add_wall_once}, &(struct error){0}));
+                            &(struct visitor){.context = &total, .span_end = add_wall_once}, &(struct error){}));
     assert_int_equal(total, 10 * NAMES);
 }
 
@@ -353,7 +349,7 @@ static void nesting_past_the_limit_is_a_mistake(void **state) {
     expect(b, 0, "!deep r 1; ");
     int64_t total = 0;
     assert_true(pair_events(b->trace, WHOLE_TRACE, &(struct visitor){.context = &total, .span_end = add_wall_once},
-                            &(struct error){0}));
+                            &(struct error){}));
     assert_int_equal(total, 2);
 }
 
@@ -379,5 +375,5 @@ int main(void) {
         TEST(recursion_counts_once_at_any_depth),
         TEST(nesting_past_the_limit_is_a_mistake),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -60,7 +60,7 @@ static void emit(struct model *model, uint32_t track, enum event_kind kind, int6
                  uint64_t c) {
     char text[24];
     snprintf(text, sizeof text, "%d", (int)name);
-    struct trace_event event = {kind, builder_name(model->builder, text), model->now, {a, b, c}, NULL, 0};
+    struct trace_event event = {kind, builder_name(model->builder, text), model->now, {a, b, c}, nullptr, 0};
     builder_add(model->builder, track, &event);
 }
 
@@ -180,7 +180,7 @@ static void range_step(struct model *model, uint32_t track) {
 
 static void frame_step(struct model *model, uint32_t track) {
     struct result *frame = &model->frames[pick(model, FRAME_NAMES)];
-    pass_time(model, 1, NULL);
+    pass_time(model, 1, nullptr);
     if (frame->kind == SPAN_FRAME)
         close_flat(model, *frame, true);
     *frame = (struct result){.kind = SPAN_FRAME, .name = frame - model->frames, .track = track, .start = model->now};
@@ -200,7 +200,7 @@ static void loss_step(struct model *model, uint32_t track) {
 
 static void step(struct model *model, bool zones_only) {
     uint32_t track = pick(model, THREADS), choice = pick(model, 100), stall = pick(model, 500);
-    pass_time(model, pick(model, 3) ? pick(model, pick(model, 20) ? 50 : 50000) : 0, NULL);
+    pass_time(model, pick(model, 3) ? pick(model, pick(model, 20) ? 50 : 50000) : 0, nullptr);
     if (choice < 2) {
         pass_time(model, stall, &model->threads[track]);
         emit(model, track, EVENT_STALL, 0, stall, 0, 0);
@@ -218,7 +218,7 @@ static void step(struct model *model, bool zones_only) {
 }
 
 static void finish(struct model *model) {
-    pass_time(model, 7, NULL);
+    pass_time(model, 7, nullptr);
     model->builder->run.end = model->now;
     for (int i = 0; i < THREADS; i++)
         close_all(model, &model->threads[i].stack);
@@ -235,8 +235,7 @@ struct observer {
     int64_t shared_time, live_tasks;
 };
 
-static void note_begin(void *context, struct span *span, const struct place *place) {
-    (void)context;
+static void note_begin(void *, struct span *span, const struct place *place) {
     assert_int_equal(span->user, 0);
     span->user = (place->zone ? place->zone->user : 0) + 1;
 }
@@ -247,7 +246,7 @@ static void note_end(void *context, const struct span *span, const struct place 
         assert_int_equal(span->user, span->depth + 1);
         assert_int_equal(place->zone ? place->zone->user : 0, span->depth);
     }
-    int64_t name = strtol(observer->trace->sites.items[span->site].name, NULL, 10);
+    int64_t name = strtol(observer->trace->sites.items[span->site].name, nullptr, 10);
     ARRAY_PUSH(observer->seen,
                (struct result){span->kind, name, span->track, span->start, span->end, span->finished, span->active,
                                span->self, span->wall_once, span->active_once, span->depth});
@@ -257,7 +256,7 @@ static void note_task(void *context, const struct trace_event *event, struct tas
                       const struct place *place) {
     struct observer *observer = context;
     assert_true(task->since >= before->since);
-    assert_ptr_not_equal(event && event->kind == EVENT_TASK_ENTER ? place->task : NULL, task);
+    assert_ptr_not_equal(event && event->kind == EVENT_TASK_ENTER ? place->task : nullptr, task);
     observer->live_tasks += !task->user - (!event || event->kind == EVENT_TASK_FINISH);
     task->user = 1;
     if (event) {
@@ -266,8 +265,7 @@ static void note_task(void *context, const struct trace_event *event, struct tas
     }
 }
 
-static void note_mistake(void *context, enum mistake mistake, uint32_t site, int64_t time, const struct place *place) {
-    (void)context;
+static void note_mistake(void *, enum mistake mistake, uint32_t site, int64_t time, const struct place *place) {
     fail_msg("mistake %d with site %u at %lld on track %u", mistake, site, (long long)time, place->track);
 }
 
@@ -293,7 +291,7 @@ static void check(const struct model *model, struct time_window window, uint64_t
                               .task_event = note_task,
                               .mistake = note_mistake};
     struct error error;
-    results expected = {0};
+    results expected = {};
     ARRAY_RESERVE(expected, 1);
     ARRAY_RESERVE(observer.seen, 1);
     assert_true(pair_events(observer.trace, window, &visitor, &error));
@@ -338,20 +336,17 @@ static void run_program(uint64_t seed, unsigned steps, size_t block_events) {
     free(model);
 }
 
-static void agrees_with_the_model_in_tiny_blocks(void **state) {
-    (void)state;
+static void agrees_with_the_model_in_tiny_blocks(void **) {
     for (uint64_t seed = 1; seed <= 200; seed++)
         run_program(seed, 600, 1 + seed % 12);
 }
 
-static void agrees_with_the_model_in_middling_blocks(void **state) {
-    (void)state;
+static void agrees_with_the_model_in_middling_blocks(void **) {
     for (uint64_t seed = 1001; seed <= 1040; seed++)
         run_program(seed, 4000, 200);
 }
 
-static void agrees_with_the_model_while_threads_decode_ahead(void **state) {
-    (void)state;
+static void agrees_with_the_model_while_threads_decode_ahead(void **) {
     run_program(2001, 300000, 6000);
 }
 
@@ -361,5 +356,5 @@ int main(void) {
         cmocka_unit_test(agrees_with_the_model_in_middling_blocks),
         cmocka_unit_test(agrees_with_the_model_while_threads_decode_ahead),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -101,7 +101,7 @@ static void zone_step(struct model *model, uint32_t track) {
         push(model, thread, name, 0);
     } else if (choice < 45 && own > 1 && model->task_share) {
         size_t inner = 1 + pick(model, own - 1), lane = --thread->depth - inner;
-        BUILDER_EVENT(model->builder, track, model->now, END_OUTER, NULL, inner);
+        BUILDER_EVENT(model->builder, track, model->now, END_OUTER, nullptr, inner);
         for (draw(model, thread, lane, 0); lane < thread->depth; lane++)
             thread->stack[lane] = draw(model, thread, lane + 1, BOX_CONTINUES);
     } else if (choice < 47) {
@@ -129,11 +129,11 @@ static void leave_task(struct model *model, uint32_t track) {
     draw(model, thread, lane, choice ? 0 : BOX_UNFINISHED);
     thread->depth = lane;
     if (choice > 1)
-        BUILDER_EVENT(model->builder, track, model->now, TASK_YIELD, NULL, task->id);
+        BUILDER_EVENT(model->builder, track, model->now, TASK_YIELD, nullptr, task->id);
     else if (choice)
-        BUILDER_EVENT(model->builder, track, model->now, TASK_FINISH, NULL, task->id);
+        BUILDER_EVENT(model->builder, track, model->now, TASK_FINISH, nullptr, task->id);
     else
-        BUILDER_EVENT(model->builder, track, model->now, LOSS, NULL, 5, 1, 0);
+        BUILDER_EVENT(model->builder, track, model->now, LOSS, nullptr, 5, 1, 0);
     task->depth = choice > 1 ? own : 0;
     task->id = choice > 1 ? task->id : 0;
     task->running = false;
@@ -149,7 +149,7 @@ static void task_step(struct model *model, uint32_t track) {
         *task = (struct model_task){.id = ++model->last_id, .stopped_at = model->now};
         BUILDER_EVENT(model->builder, track, model->now, TASK_CREATE, name_of(NAMES).text, task->id);
     } else if (!task->running && task->stopped_at < model->now) {
-        BUILDER_EVENT(model->builder, track, model->now, TASK_ENTER, NULL, task->id, ++task->phase);
+        BUILDER_EVENT(model->builder, track, model->now, TASK_ENTER, nullptr, task->id, ++task->phase);
         task->running = true;
         push(model, thread, NAMES, task->id);
         for (size_t i = 0; i < task->depth; i++)
@@ -229,7 +229,7 @@ static void check_view(struct model *model, uint32_t track) {
         window.from, window.to, span >> pick(model, 14), track);
     window.resolution = json_integer(answer, "resolution");
     for (size_t lane = 0; lane < LANES; lane++) {
-        const struct piece none = {0}, *pieces = model->threads[track].lanes[lane].items;
+        const struct piece none = {}, *pieces = model->threads[track].lanes[lane].items;
         size_t count = model->threads[track].lanes[lane].count, first = 0;
         while (first < count && pieces[first].end < window.from)
             first++;
@@ -243,7 +243,7 @@ static void check_view(struct model *model, uint32_t track) {
 
 static void check_selection(struct model *model, uint32_t track) {
     size_t lane = pick(model, 5), count = model->threads[track].lanes[lane].count;
-    const struct piece *piece = count ? &model->threads[track].lanes[lane].items[pick(model, count)] : NULL;
+    const struct piece *piece = count ? &model->threads[track].lanes[lane].items[pick(model, count)] : nullptr;
     if (!piece || piece->start == piece->end)
         return;
     const struct thing *thing = thing_of(model, piece);
@@ -275,7 +275,7 @@ static void check_search(struct model *model) {
     unsigned name = pick(model, NAMES + 1);
     bool backwards = pick(model, 2), by_text = !pick(model, 3);
     int64_t from = pick(model, (uint64_t)model->now);
-    int64_t expected = nearest_start(model, by_text ? NULL : &name, from, backwards);
+    int64_t expected = nearest_start(model, by_text ? nullptr : &name, from, backwards);
     yajl_val answer;
     do {
         answer = client_ask(model->client, "search?q=%s&from=%" PRId64 "&direction=%s",
@@ -305,7 +305,7 @@ static void check_program(uint64_t seed, unsigned steps, size_t block_events) {
     *model = (struct model){.builder = builder_create(), .random = seed, .task_share = task_shares[seed % 3]};
     model->builder->block_events = block_events;
     run_program(model, steps);
-    model->client = client_open(builder_seal(model->builder), NULL);
+    model->client = client_open(builder_seal(model->builder), nullptr);
     client_ask(model->client, "timeline?rows=thread.0,thread.1"); /* perhaps while it is being indexed */
     client_await_index(model->client);
     for (int i = 0; i < 12; i++) {
@@ -323,15 +323,13 @@ static void check_program(uint64_t seed, unsigned steps, size_t block_events) {
     free(model);
 }
 
-static void short_programs_in_blocks_of_any_size(void **state) {
-    (void)state;
+static void short_programs_in_blocks_of_any_size(void **) {
     for (uint64_t seed = 0; seed < 60; seed++)
         check_program(seed, 3000, (size_t)2 << seed % 11);
 }
 
 /* Their indexes have several levels, and do not fit in memory. */
-static void long_programs(void **state) {
-    (void)state;
+static void long_programs(void **) {
     for (uint64_t seed = 0; seed < 3; seed++)
         check_program(seed, 400000, seed ? 5000 : TRACE_BLOCK_EVENTS);
 }
@@ -341,5 +339,5 @@ int main(void) {
         cmocka_unit_test(short_programs_in_blocks_of_any_size),
         cmocka_unit_test(long_programs),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -51,19 +51,17 @@ static void sort_with(size_t memory, uint64_t seed) {
             assert_int_equal(record->bytes[record->size - 1], (uint8_t)keys[i].tie);
     }
     assert_null(sorter_next(sorter));
-    assert_true(sorter_check(sorter, &(struct error){0}));
+    assert_true(sorter_check(sorter, &(struct error){}));
     sorter_destroy(sorter);
 }
 
-static void sorts_in_memory_in_one_merge_and_in_several(void **state) {
-    (void)state;
+static void sorts_in_memory_in_one_merge_and_in_several(void **) {
     sort_with(64u << 20, 1);
     sort_with(256u << 10, 2);
     sort_with(1024, 3);
 }
 
-static void reports_a_failing_file(void **state) {
-    (void)state;
+static void reports_a_failing_file(void **) {
     setenv("TMPDIR", "/dev/null", 1);
     struct sorter *sorter = sorter_create(1024);
     for (int64_t time = 0; time < 10000; time++)
@@ -80,5 +78,5 @@ int main(void) {
         cmocka_unit_test(sorts_in_memory_in_one_merge_and_in_several),
         cmocka_unit_test(reports_a_failing_file),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

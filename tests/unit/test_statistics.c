@@ -41,8 +41,7 @@ static void assert_row(const struct collected *collected, size_t row, const char
     assert_int_equal(totals->self, self);
 }
 
-static void recursion_counts_once_inside_an_unfinished_zone(void **state) {
-    (void)state;
+static void recursion_counts_once_inside_an_unfinished_zone(void **) {
     struct builder *b = builder_create();
     uint32_t thread = builder_track(b, builder_process(b, 1), 1, "");
     builder_begin(b, thread, 0, "walk");
@@ -52,7 +51,7 @@ static void recursion_counts_once_inside_an_unfinished_zone(void **state) {
     builder_end(b, thread, 80);
     builder_end(b, thread, 110);
     struct collected collected;
-    collect(&collected, b, (struct grouping){0});
+    collect(&collected, b, (struct grouping){});
     assert_row(&collected, 0, "walk", 2, 100, 100, 80);
     assert_row(&collected, 1, "visit", 1, 60, 60, 20);
     assert_int_equal(collected.statistics.spans.items[0].unfinished, 1);
@@ -60,17 +59,16 @@ static void recursion_counts_once_inside_an_unfinished_zone(void **state) {
     release(&collected, b);
 }
 
-static void suspensions_and_stalls_are_not_active(void **state) {
-    (void)state;
+static void suspensions_and_stalls_are_not_active(void **) {
     struct builder *b = builder_create();
     uint32_t process = builder_process(b, 1);
     uint32_t first = builder_track(b, process, 1, ""), second = builder_track(b, process, 2, "");
     BUILDER_EVENT(b, first, 0, TASK_CREATE, "fiber", 1);
-    BUILDER_EVENT(b, first, 0, TASK_ENTER, NULL, 1, 1);
+    BUILDER_EVENT(b, first, 0, TASK_ENTER, nullptr, 1, 1);
     builder_begin(b, first, 0, "work");
     BUILDER_EVENT(b, first, 10, TASK_SUSPEND, "io", 1);
-    BUILDER_EVENT(b, second, 60, TASK_ENTER, NULL, 1, 2);
-    BUILDER_EVENT(b, second, 65, STALL, NULL, 3);
+    BUILDER_EVENT(b, second, 60, TASK_ENTER, nullptr, 1, 2);
+    BUILDER_EVENT(b, second, 65, STALL, nullptr, 3);
     builder_end(b, second, 70);
     struct collected collected;
     collect(&collected, b, (struct grouping){.place = PLACE_THREAD});
@@ -79,29 +77,27 @@ static void suspensions_and_stalls_are_not_active(void **state) {
     release(&collected, b);
 }
 
-static void totals_stop_instead_of_wrapping(void **state) {
-    (void)state;
+static void totals_stop_instead_of_wrapping(void **) {
     struct builder *b = builder_create();
     uint32_t process = builder_process(b, 1);
     for (int i = 1; i <= 5; i++)
         builder_zone(b, builder_track(b, process, i, ""), 0, TRACE_TIME_LIMIT, "age");
     struct collected collected;
-    collect(&collected, b, (struct grouping){0});
+    collect(&collected, b, (struct grouping){});
     assert_row(&collected, 0, "age", 5, UINT64_MAX, UINT64_MAX, UINT64_MAX);
     assert_true(distribution_mean(&collected.statistics.spans.items[0].wall) == (double)TRACE_TIME_LIMIT);
     release(&collected, b);
 }
 
 /* Blocks of three events make the threads take turns, so the index's hints keep missing. */
-static void rows_by_thread_match_a_tally_and_merge(void **state) {
-    (void)state;
+static void rows_by_thread_match_a_tally_and_merge(void **) {
     enum { THREADS = 5, NAMES = 20, ZONES = 5000 };
     struct builder *b = builder_create();
     b->block_events = 3;
     uint32_t process = builder_process(b, 1);
     for (int i = 1; i <= THREADS; i++)
         builder_track(b, process, i, "");
-    uint64_t seed = 7, tally[THREADS][NAMES] = {{0}}, sum = 0;
+    uint64_t seed = 7, tally[THREADS][NAMES] = {{}}, sum = 0;
     for (int64_t i = 0; i < ZONES; i++) {
         uint32_t thread = random_below(&seed, THREADS), name = random_below(&seed, NAMES);
         uint32_t length = random_below(&seed, 1000);
@@ -112,7 +108,7 @@ static void rows_by_thread_match_a_tally_and_merge(void **state) {
     struct collected collected;
     collect(&collected, b, (struct grouping){.place = PLACE_THREAD});
     assert_int_equal(collected.statistics.spans.count, THREADS * NAMES);
-    struct span_totals all = {0};
+    struct span_totals all = {};
     for (size_t row = 0; row < collected.statistics.spans.count; row++) {
         uint32_t thread = collected.statistics.span_rows.keys.items[row].track;
         assert_int_equal(collected.statistics.spans.items[row].total, tally[thread][*row_name(&collected, row) - 'a']);
@@ -131,5 +127,5 @@ int main(void) {
         cmocka_unit_test(totals_stop_instead_of_wrapping),
         cmocka_unit_test(rows_by_thread_match_a_tally_and_merge),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -36,8 +36,7 @@ static struct timebase *record_knots(uint64_t hertz, uint64_t *seed) {
     return timebase;
 }
 
-static void times_days_apart_are_exact_and_in_order(void **state) {
-    (void)state;
+static void times_days_apart_are_exact_and_in_order(void **) {
     static const uint64_t rates[] = {24000000, 1000000000, 2596120000, 5700000000};
     for (uint64_t seed = 0, i = 0; i < sizeof rates / sizeof *rates; i++) {
         struct timebase *timebase = record_knots(rates[i], &seed);
@@ -54,8 +53,7 @@ static void times_days_apart_are_exact_and_in_order(void **state) {
     }
 }
 
-static void readings_from_outside_the_recording_stay_inside_it(void **state) {
-    (void)state;
+static void readings_from_outside_the_recording_stay_inside_it(void **) {
     struct timebase *timebase = record_knots(3000000000, &(uint64_t){1});
     timebase->origin = 5 * SECOND;
     for (int counter = 0; counter < 2; counter++) {
@@ -71,5 +69,5 @@ int main(void) {
         cmocka_unit_test(times_days_apart_are_exact_and_in_order),
         cmocka_unit_test(readings_from_outside_the_recording_stay_inside_it),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -50,21 +50,21 @@ static struct trace_event series_next(struct series *series) {
 static void add_series(struct builder *builder, uint32_t track, struct series series, size_t count) {
     while (count--) {
         struct trace_event event = series_next(&series);
-        event.site = builder_name(builder, series.name[0] ? series.name : NULL);
+        event.site = builder_name(builder, series.name[0] ? series.name : nullptr);
         builder_add(builder, track, &event);
     }
 }
 
 static void expect_series(const struct trace *trace, uint32_t track, struct series series, size_t count) {
     struct trace_decoder *decoder = trace_decoder_create(trace);
-    struct trace_decoded decoded = {0};
+    struct trace_decoded decoded = {};
     struct error error;
     for (size_t block = 0; block < trace->blocks.count; block++) {
         if (trace->blocks.items[block].track != track)
             continue;
         if (!trace_decode(decoder, block, &decoded, &error))
             fail_msg("%s", error.message);
-        for (struct trace_position at = {0}; at.event < decoded.events.ops.count;) {
+        for (struct trace_position at = {}; at.event < decoded.events.ops.count;) {
             struct trace_event seen, wanted = series_next(&series);
             trace_events_next(&decoded.events, &at, &seen);
             assert_int_equal(seen.kind, wanted.kind);
@@ -96,39 +96,36 @@ static void round_trip(struct series series, size_t count, size_t block_events) 
     builder_destroy(builder);
 }
 
-static void every_kind_survives_any_block_size(void **state) {
-    (void)state;
+static void every_kind_survives_any_block_size(void **) {
     for (size_t block_events = 1; block_events <= TRACE_BLOCK_EVENTS; block_events *= 4)
         round_trip((struct series){.random = block_events, .sites = 20, .step_bits = 44}, 3 * block_events + 500,
                    block_events);
 }
 
-static void full_blocks_survive_any_number_of_sites(void **state) {
-    (void)state;
+static void full_blocks_survive_any_number_of_sites(void **) {
     for (unsigned sites = 1; sites <= 1000000; sites *= 100)
         round_trip((struct series){.random = sites, .sites = sites, .step_bits = 16, .zones_only = true}, 140000,
                    TRACE_BLOCK_EVENTS);
 }
 
-static void a_block_carries_its_threads_stack(void **state) {
-    (void)state;
+static void a_block_carries_its_threads_stack(void **) {
     struct builder *builder = with_one_track();
     builder_begin(builder, 0, 1, "first");
     BUILDER_EVENT(builder, 0, 2, NEXT, "loop", 0);
-    BUILDER_EVENT(builder, 0, 3, TASK_ENTER, NULL, 7, 2);
+    BUILDER_EVENT(builder, 0, 3, TASK_ENTER, nullptr, 7, 2);
     builder_end(builder, 0, 4); /* of a zone from the task's first phase */
     builder_begin(builder, 0, 5, "step");
-    BUILDER_EVENT(builder, 0, 6, TASK_ENTER, NULL, 8, 1);
+    BUILDER_EVENT(builder, 0, 6, TASK_ENTER, nullptr, 8, 1);
     builder_begin(builder, 0, 7, "leaves with its task");
     BUILDER_EVENT(builder, 0, 8, TASK_SUSPEND, "io", 8);
-    BUILDER_EVENT(builder, 0, 9, TASK_FINISH, NULL, 8);
-    BUILDER_EVENT(builder, 0, 10, TASK_ENTER, NULL, 9, 1);
-    BUILDER_EVENT(builder, 0, 11, LOSS, NULL, 4, 1, 0);
+    BUILDER_EVENT(builder, 0, 9, TASK_FINISH, nullptr, 8);
+    BUILDER_EVENT(builder, 0, 10, TASK_ENTER, nullptr, 9, 1);
+    BUILDER_EVENT(builder, 0, 11, LOSS, nullptr, 4, 1, 0);
     builder_discard(builder, 0);
     builder_cut(builder, 0);
     struct trace *trace = builder_open(builder);
     struct trace_decoder *decoder = trace_decoder_create(trace);
-    struct trace_decoded decoded = {0};
+    struct trace_decoded decoded = {};
     struct error error;
     assert_true(trace_decode(decoder, 0, &decoded, &error));
     assert_int_equal(decoded.events.ops.count, 0);
@@ -149,15 +146,14 @@ static void add_duration(void *context, uint32_t site, int64_t duration) {
     ((int64_t *)context)[site] += duration;
 }
 
-static void advancing_a_stack_reports_each_zone_that_ends(void **state) {
-    (void)state;
-    const struct trace_event list[] = {{EVENT_BEGIN, 1, 10, {0}, NULL, 0},
-                                       {EVENT_BEGIN, 2, 11, {0}, NULL, 0},
-                                       {EVENT_NEXT, 3, 15, {0}, NULL, 0},
-                                       {EVENT_END, 0, 22, {0}, NULL, 0}};
-    struct trace_events events = {0};
-    struct trace_stack stack = {0};
-    int64_t durations[4] = {0}, wanted[4] = {0, 0, 4, 7};
+static void advancing_a_stack_reports_each_zone_that_ends(void **) {
+    const struct trace_event list[] = {{EVENT_BEGIN, 1, 10, {}, nullptr, 0},
+                                       {EVENT_BEGIN, 2, 11, {}, nullptr, 0},
+                                       {EVENT_NEXT, 3, 15, {}, nullptr, 0},
+                                       {EVENT_END, 0, 22, {}, nullptr, 0}};
+    struct trace_events events = {};
+    struct trace_stack stack = {};
+    int64_t durations[4] = {}, wanted[4] = {0, 0, 4, 7};
     for (size_t i = 0; i < 4; i++)
         trace_events_add(&events, &list[i]);
     trace_stack_advance(&stack, &events, add_duration, durations);
@@ -167,8 +163,7 @@ static void advancing_a_stack_reports_each_zone_that_ends(void **state) {
     trace_events_free(&events);
 }
 
-static void descriptions_are_replaced_shared_and_cleaned(void **state) {
-    (void)state;
+static void descriptions_are_replaced_shared_and_cleaned(void **) {
     struct builder *builder = with_one_track();
     struct trace_site site = {"a\xff\xf0\x9f\x99\x82\xe2\x82", "io", "a.c", "main", 12, 0xff0000};
     builder_site(builder, &site);
@@ -196,8 +191,7 @@ static void descriptions_are_replaced_shared_and_cleaned(void **state) {
     builder_destroy(builder);
 }
 
-static void the_longest_texts_fit_and_a_longer_description_is_cut(void **state) {
-    (void)state;
+static void the_longest_texts_fit_and_a_longer_description_is_cut(void **) {
     size_t size = 3u << 20;
     char *text = memory_zeroed(size + 1, 1);
     for (size_t i = 0; i < size; i++)
@@ -211,8 +205,8 @@ static void the_longest_texts_fit_and_a_longer_description_is_cut(void **state) 
     assert_int_equal(strlen(command), (2u << 20) - 1);
     assert_string_equal(command + strlen(command) - 5, "\xc3\xa9\xe2\x80\xa6");
     struct trace_decoder *decoder = trace_decoder_create(trace);
-    struct trace_decoded decoded = {0};
-    assert_true(trace_decode(decoder, 0, &decoded, &(struct error){0}));
+    struct trace_decoded decoded = {};
+    assert_true(trace_decode(decoder, 0, &decoded, &(struct error){}));
     assert_int_equal(decoded.events.text.count, TRACE_BLOCK_TEXT - 1 + EVENT_MAX_TEXT);
     assert_memory_equal(decoded.events.text.items + TRACE_BLOCK_TEXT - 1, text, EVENT_MAX_TEXT);
     trace_decoded_free(&decoded);
@@ -222,8 +216,7 @@ static void the_longest_texts_fit_and_a_longer_description_is_cut(void **state) 
 }
 
 /* Written by the first release. Every later one has to read it. */
-static void the_version_1_sample_opens_whole(void **state) {
-    (void)state;
+static void the_version_1_sample_opens_whole(void **) {
     const char *path = ZONELINE_TESTS_DIR "/samples/version-1.zlt";
     struct error error;
     struct trace *trace = trace_open(&path, 1, &error);
@@ -259,5 +252,5 @@ int main(void) {
         cmocka_unit_test(the_longest_texts_fit_and_a_longer_description_is_cut),
         cmocka_unit_test(the_version_1_sample_opens_whole),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -22,8 +22,8 @@ static struct builder *with_blocks(void) {
     for (int64_t time = 0; time < 100 * BLOCKS; time += 100) {
         builder_begin(builder, 0, time, time < 300 ? "early" : "late");
         builder_add(builder, 0, &(struct trace_event){EVENT_SEND, 0, time + 5, {1, 2, 3}, "id", 2});
-        builder_add(builder, 0, &(struct trace_event){EVENT_TEXT, 0, 0, {0}, "text", 4});
-        BUILDER_EVENT(builder, 0, time + 7, VALUE, NULL, 77);
+        builder_add(builder, 0, &(struct trace_event){EVENT_TEXT, 0, 0, {}, "text", 4});
+        BUILDER_EVENT(builder, 0, time + 7, VALUE, nullptr, 77);
         builder_end(builder, 0, time + 10);
         builder_cut(builder, 0);
     }
@@ -31,7 +31,7 @@ static struct builder *with_blocks(void) {
 }
 
 static byte_array contents(const struct builder *builder) {
-    byte_array bytes = {0};
+    byte_array bytes = {};
     bytes.count = (size_t)lseek(builder->fd, 0, SEEK_END);
     bytes.items = memory_zeroed(bytes.count, 1);
     assert_int_equal(pread(builder->fd, bytes.items, bytes.count, 0), bytes.count);
@@ -51,12 +51,12 @@ struct outcome {
 };
 
 static struct outcome read_all(const char *const *paths, size_t count) {
-    struct outcome outcome = {0};
+    struct outcome outcome = {};
     struct trace *trace = trace_open(paths, count, &outcome.error);
     if (!trace)
         return outcome;
     struct trace_decoder *decoder = trace_decoder_create(trace);
-    struct trace_decoded decoded = {0};
+    struct trace_decoded decoded = {};
     outcome.ok = true;
     outcome.truncated = trace->truncated;
     outcome.growing = trace->files.items[0].growing;
@@ -82,8 +82,7 @@ static void expect_error(struct outcome outcome, const char *path, const char *c
         fail_msg("\"%s\" does not name %s and \"%s\"", outcome.error.message, path, cause);
 }
 
-static void a_file_cut_at_any_byte_gives_every_whole_block(void **state) {
-    (void)state;
+static void a_file_cut_at_any_byte_gives_every_whole_block(void **) {
     struct builder *builder = with_blocks();
     const struct trace *whole = builder_open(builder);
     for (uint64_t size = whole->files.items[0].size - 1; size > 0; size--) {
@@ -98,8 +97,7 @@ static void a_file_cut_at_any_byte_gives_every_whole_block(void **state) {
     builder_destroy(builder);
 }
 
-static void a_tail_of_zeros_is_a_cut(void **state) {
-    (void)state;
+static void a_tail_of_zeros_is_a_cut(void **) {
     struct builder *builder = with_blocks();
     const struct trace_block *block = &builder_open(builder)->blocks.items[3];
     for (uint64_t size = block->offset; size < block->offset + block->size - 8; size++) {
@@ -115,8 +113,7 @@ static void a_tail_of_zeros_is_a_cut(void **state) {
     builder_destroy(builder);
 }
 
-static void a_flipped_bit_is_always_noticed(void **state) {
-    (void)state;
+static void a_flipped_bit_is_always_noticed(void **) {
     struct builder *builder = with_blocks();
     builder_seal(builder);
     byte_array bytes = contents(builder);
@@ -132,8 +129,7 @@ static void a_flipped_bit_is_always_noticed(void **state) {
     builder_destroy(builder);
 }
 
-static void each_wrong_input_has_its_own_message(void **state) {
-    (void)state;
+static void each_wrong_input_has_its_own_message(void **) {
     struct builder *builder = with_blocks();
     builder_seal(builder);
     expect_error(read_one("/nonexistent/a.zlt"), "/nonexistent/a.zlt", "No such file");
@@ -148,12 +144,11 @@ static void each_wrong_input_has_its_own_message(void **state) {
     builder_destroy(builder);
 }
 
-static void a_file_that_shrinks_after_opening_is_an_error(void **state) {
-    (void)state;
+static void a_file_that_shrinks_after_opening_is_an_error(void **) {
     struct builder *builder = with_blocks();
     struct trace_decoder *decoder = trace_decoder_create(builder_open(builder));
-    struct trace_decoded decoded = {0};
-    struct outcome outcome = {0};
+    struct trace_decoded decoded = {};
+    struct outcome outcome = {};
     assert_int_equal(ftruncate(builder->fd, 20), 0);
     outcome.ok = trace_decode(decoder, 2, &decoded, &outcome.error);
     expect_error(outcome, builder->path, "shrunk");
@@ -162,7 +157,7 @@ static void a_file_that_shrinks_after_opening_is_an_error(void **state) {
 }
 
 static void add_block(struct builder *builder, uint32_t type, const void *payload, size_t size) {
-    byte_array block = {0};
+    byte_array block = {};
     block_begin(&block);
     put_bytes(&block, payload, size);
     block_end(&block, 0, (enum block_type)type);
@@ -170,8 +165,7 @@ static void add_block(struct builder *builder, uint32_t type, const void *payloa
     free(block.items);
 }
 
-static void unknown_blocks_records_and_fields_are_skipped(void **state) {
-    (void)state;
+static void unknown_blocks_records_and_fields_are_skipped(void **) {
     struct builder *builder = with_blocks();
     add_block(builder, 99, "from the future", 15);
     /* A plain column of 15 bytes: a record of type 77, and an info record with two bytes too many. */
@@ -203,8 +197,7 @@ static struct outcome read_with_send_as(uint8_t kind) {
     return outcome;
 }
 
-static void unknown_kinds_are_skipped_by_their_shape(void **state) {
-    (void)state;
+static void unknown_kinds_are_skipped_by_their_shape(void **) {
     struct outcome outcome = read_with_send_as(200);
     assert_true(outcome.ok);
     assert_int_equal(outcome.events, BLOCKS * (EVENTS_EACH - 1));
@@ -213,26 +206,24 @@ static void unknown_kinds_are_skipped_by_their_shape(void **state) {
     expect_error(read_with_send_as(EVENT_MARK), ".zlt", "table of ops");
 }
 
-static void inconsistent_content_is_damage(void **state) {
-    (void)state;
+static void inconsistent_content_is_damage(void **) {
     const char *causes[] = {"unknown site", "unknown track", "unknown process", "begins before", "out of range"};
     for (size_t fault = 0; fault < sizeof causes / sizeof *causes; fault++) {
         struct builder *builder = with_blocks();
-        struct trace_events events = {0};
+        struct trace_events events = {};
         int64_t time = fault == 3 ? 5 : fault == 4 ? INT64_MAX : 1000;
         trace_events_add(&events, &(struct trace_event){.kind = EVENT_MARK, .site = fault == 0, .time = time});
         if (fault == 2)
             trace_output_track(builder->output, 5, &(struct trace_track){.process = 5});
         trace_output_block(builder->output,
-                           trace_encode(builder->encoder, fault == 1, &(struct trace_stack){0}, &events, 0));
+                           trace_encode(builder->encoder, fault == 1, &(struct trace_stack){}, &events, 0));
         expect_error(read_one(builder_seal(builder)), builder->path, causes[fault]);
         trace_events_free(&events);
         builder_destroy(builder);
     }
 }
 
-static void sealing_again_costs_only_what_is_new(void **state) {
-    (void)state;
+static void sealing_again_costs_only_what_is_new(void **) {
     struct builder *builder = with_blocks();
     struct error error;
     for (int64_t i = 1; i <= 300; i++) {
@@ -257,8 +248,7 @@ static void sealing_again_costs_only_what_is_new(void **state) {
     builder_destroy(builder);
 }
 
-static void fifty_thousand_tracks_are_small(void **state) {
-    (void)state;
+static void fifty_thousand_tracks_are_small(void **) {
     struct builder *builder = builder_create();
     uint32_t process = builder_process(builder, 1);
     for (int64_t i = 0; i < 50000; i++)
@@ -270,10 +260,9 @@ static void fifty_thousand_tracks_are_small(void **state) {
     builder_destroy(builder);
 }
 
-static void a_failed_write_keeps_failing(void **state) {
-    (void)state;
+static void a_failed_write_keeps_failing(void **) {
     int fd = open("/dev/full", O_WRONLY);
-    struct trace_output *output = trace_output_create(fd, &(struct trace_run){0});
+    struct trace_output *output = trace_output_create(fd, &(struct trace_run){});
     struct error error;
     assert_false(trace_output_flush(output, &error));
     assert_false(trace_output_seal(output, &error));
@@ -282,8 +271,7 @@ static void a_failed_write_keeps_failing(void **state) {
     close(fd);
 }
 
-static void many_files_form_one_run_on_one_clock(void **state) {
-    (void)state;
+static void many_files_form_one_run_on_one_clock(void **) {
     enum { FILES = 100 };
     struct builder *builders[FILES];
     const char *paths[FILES];
@@ -333,5 +321,5 @@ int main(void) {
         cmocka_unit_test(a_failed_write_keeps_failing),
         cmocka_unit_test(many_files_form_one_run_on_one_clock),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -20,8 +20,7 @@ static void assert_refused(bool parsed, const struct error *error, struct refusa
         fail_msg("'%s' gave: %s", refusal.text, parsed ? "no error" : error->message);
 }
 
-static void durations_as_people_type_them(void **state) {
-    (void)state;
+static void durations_as_people_type_them(void **) {
     static const struct {
         const char *text;
         int64_t nanoseconds;
@@ -49,8 +48,7 @@ static void durations_as_people_type_them(void **state) {
     }
 }
 
-static void bad_durations(void **state) {
-    (void)state;
+static void bad_durations(void **) {
     static const struct refusal cases[] = {
         {"", "empty"},
         {"5", "needs a unit"},
@@ -67,12 +65,11 @@ static void bad_durations(void **state) {
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct error error;
-        assert_refused(parse_duration(cases[i].text, &(int64_t){0}, &error), &error, cases[i]);
+        assert_refused(parse_duration(cases[i].text, &(int64_t){}, &error), &error, cases[i]);
     }
 }
 
-static void sizes(void **state) {
-    (void)state;
+static void sizes(void **) {
     static const struct {
         const char *text;
         uint64_t bytes;
@@ -90,8 +87,7 @@ static void sizes(void **state) {
         assert_refused(parse_size(refusals[i].text, &bytes, &error), &error, refusals[i]);
 }
 
-static void percentages_and_counts(void **state) {
-    (void)state;
+static void percentages_and_counts(void **) {
     struct error error;
     double fraction = 0;
     assert_true(parse_percentage("10%", &fraction, &error) && fraction == 0.1);
@@ -111,8 +107,7 @@ static void percentages_and_counts(void **state) {
         assert_string_equal(result.text, expected); \
     } while (0)
 
-static void formatting(void **state) {
-    (void)state;
+static void formatting(void **) {
     assert_text(format_duration(0), "0 ns");
     assert_text(format_duration(999), "999 ns");
     assert_text(format_duration(9996), "10.0 \u00b5s");
@@ -129,8 +124,7 @@ static void formatting(void **state) {
     assert_text(format_exact(-300), "-300");
 }
 
-static void what_is_shown_can_be_typed(void **state) {
-    (void)state;
+static void what_is_shown_can_be_typed(void **) {
     uint64_t seed = 1;
     for (int i = 0; i < 20000; i++) {
         int64_t value = (int64_t)(random_next(&seed) >> (2 + i % 62)), parsed = 0;
@@ -151,8 +145,7 @@ static const char *suggest(const char *typed) {
     return suggestion.best ? suggestion.best : "none";
 }
 
-static void near_names(void **state) {
-    (void)state;
+static void near_names(void **) {
     assert_string_equal(suggest("stas"), "stats");
     assert_string_equal(suggest("IFNO"), "info");
     assert_string_equal(suggest("parse_header"), "Parser::parse_header");
@@ -170,5 +163,5 @@ int main(void) {
         cmocka_unit_test(what_is_shown_can_be_typed),
         cmocka_unit_test(near_names),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

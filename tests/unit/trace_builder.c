@@ -92,7 +92,7 @@ void builder_begin(struct builder *builder, uint32_t track, int64_t time, const 
 }
 
 void builder_end(struct builder *builder, uint32_t track, int64_t time) {
-    BUILDER_EVENT(builder, track, time, END, NULL, 0);
+    BUILDER_EVENT(builder, track, time, END, nullptr, 0);
 }
 
 void builder_zone(struct builder *builder, uint32_t track, int64_t start, int64_t end, const char *name) {
@@ -102,7 +102,7 @@ void builder_zone(struct builder *builder, uint32_t track, int64_t start, int64_
 
 void builder_discard(struct builder *builder, uint32_t track) {
     struct builder_track *own = &builder->tracks.items[track];
-    trace_stack_advance(&own->stack, &own->events, NULL, NULL);
+    trace_stack_advance(&own->stack, &own->events, nullptr, nullptr);
     trace_events_clear(&own->events);
 }
 
@@ -131,6 +131,6 @@ struct trace *builder_open(struct builder *builder) {
     struct error error;
     trace_close(builder->trace);
     builder->trace = trace_open(&path, 1, &error);
-    require(builder->trace != NULL, error.message);
+    require(builder->trace != nullptr, error.message);
     return builder->trace;
 }

@@ -187,7 +187,7 @@ ZL_I_INLINE void zl_i_arg_long_double(zl_site *site, zl_str key, long double val
 /* clang-format on */
 
 /* A site is set up once, so a domain or colour that is not a constant must not compile. */
-#define ZL_I_DOMAIN(var) _Generic(ZL_I_JOIN(var, _is_a_ZL_DOMAIN), default : &(var))
+#define ZL_I_DOMAIN(var) _Generic(ZL_I_JOIN(var, _is_a_ZL_DOMAIN), default: &(var))
 #if ZL_I_GNU
 #define ZL_I_COLOR(rgb) __builtin_choose_expr((rgb) + 1u, rgb, 0)
 #else

@@ -53,7 +53,9 @@
 #define ZL_API static inline
 /* The closing declaration takes the semicolon that follows. */
 #define ZL_I_OFF(...)       \
-    { return __VA_ARGS__; } \
+    {                       \
+        return __VA_ARGS__; \
+    }                       \
     struct zl_site
 #define ZL_I_BEGIN_API ZL_I_QUIET_PARAMETERS
 #define ZL_I_END_API ZL_I_QUIET_END

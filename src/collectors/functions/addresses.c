@@ -37,7 +37,7 @@ static zl_site *make_site(const char *name, const char *stamp, const char *path)
 static void *learn_module(const struct os_mapping *mapping) {
     struct stat file;
     if (stat(mapping->path, &file) != 0)
-        file = (struct stat){0};
+        file = (struct stat){};
     const zl_site *names = make_site("", file_stamp(&file).text, mapping->path);
     struct module *module = modules, *end = modules + at_most(modules_used, MAX_MODULES);
     while (module < end && (module->state == BEING_WRITTEN || module->names != names ||
@@ -46,7 +46,7 @@ static void *learn_module(const struct os_mapping *mapping) {
     if (module == end) {
         size_t index = names ? modules_used++ : MAX_MODULES;
         if (index >= MAX_MODULES)
-            return NULL;
+            return nullptr;
         module = &modules[index];
         module->start = mapping->start;
         module->end = mapping->end;
@@ -68,7 +68,7 @@ static const struct module *module_of(uintptr_t address) {
 static struct known_address *add_address(uintptr_t address) {
     size_t index = addresses_used++;
     if (index >= MAX_ADDRESSES)
-        return NULL;
+        return nullptr;
     struct known_address *known = &addresses[index];
     known->address = address;
     known->next = *address_bucket(address);
@@ -96,5 +96,5 @@ void addresses_forget(void) {
         if (modules[i].state == MAPPED)
             modules[i].state = IN_DOUBT;
     for (size_t i = 0; i < at_most(addresses_used, MAX_ADDRESSES); i++)
-        atomic_store_explicit(&addresses[i].site, NULL, memory_order_relaxed);
+        atomic_store_explicit(&addresses[i].site, nullptr, memory_order_relaxed);
 }

@@ -31,7 +31,7 @@ static inline struct known_address *address_find(uintptr_t address) {
 /* Null unless it has been learnt. */
 static inline zl_site *address_site(uintptr_t address) {
     const struct known_address *known = address_find(address);
-    return known ? known->site : NULL;
+    return known ? known->site : nullptr;
 }
 
 /* Never null. It may change errno. */

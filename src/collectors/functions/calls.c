@@ -18,7 +18,7 @@ struct call {
 };
 
 /* The first item stands for no call, and is above any stack. */
-static __thread __attribute__((tls_model("initial-exec"))) struct {
+static thread_local __attribute__((tls_model("initial-exec"))) struct {
     struct call *first, *top, *last;
     bool busy; /* calls are ignored meanwhile: they come from a signal handler, or from our own use of libc */
 } calls;
@@ -62,7 +62,7 @@ static void end_calls_from(const struct call *outermost) {
  * the new one is inlined into it; then they have one caller, and differ in their place. */
 static inline const struct call *outermost_over(const struct call *top, uintptr_t caller, uintptr_t place,
                                                 uintptr_t stack) {
-    const struct call *over = NULL;
+    const struct call *over = nullptr;
     for (; top->stack <= stack; top--)
         if (RARE(top->caller != caller || top->place == place))
             over = top;
@@ -130,12 +130,11 @@ static void end_all_calls(void) {
     set_busy(true);
     end_calls_from(calls.first + 1);
     zl_os_unmap(calls.first, capacity() * sizeof *calls.first);
-    calls.first = calls.top = calls.last = NULL;
+    calls.first = calls.top = calls.last = nullptr;
     set_busy(false);
 }
 
-static void thread_ends(void *unused) {
-    (void)unused;
+static void thread_ends(void *) {
     end_all_calls();
 }
 

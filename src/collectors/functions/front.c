@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "collectors/functions/hooks.h"
@@ -14,14 +13,14 @@ static const struct function_hooks *_Atomic hooks;
 /* Loading calls malloc, which may be instrumented too. */
 static __attribute__((noinline)) void load_and_enter(uintptr_t function, uintptr_t caller, uintptr_t place,
                                                      uintptr_t stack) {
-    static __thread __attribute__((tls_model("initial-exec"))) volatile bool tried;
+    static thread_local __attribute__((tls_model("initial-exec"))) volatile bool tried;
     static atomic_bool failed;
     if (tried || failed)
         return;
     tried = true;
     int error = errno;
     void *module = front_load("functions.so");
-    const struct function_hooks *loaded = module ? dlsym(module, "zl_function_hooks") : NULL;
+    const struct function_hooks *loaded = module ? dlsym(module, "zl_function_hooks") : nullptr;
     errno = error;
     if (!loaded) {
         failed = true;
@@ -37,8 +36,7 @@ EXPORTED void __cyg_profile_func_enter(void *function, void *caller) {
                                               (uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa());
 }
 
-EXPORTED void __cyg_profile_func_exit(void *function, void *caller) {
-    (void)caller;
+EXPORTED void __cyg_profile_func_exit(void *function, void *) {
     const struct function_hooks *loaded = hooks;
     if (loaded)
         loaded->leave((uintptr_t)function);

@@ -17,7 +17,7 @@ _Atomic bool books_incomplete;
 
 __attribute__((constructor)) static void find_real_functions(void) {
     void *library = dlopen(MPI_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
-#define TRACKED(name, count) real.name = (__typeof__(real.name))dlsym(library, "PMPI_" #name);
+#define TRACKED(name, count) real.name = (typeof(real.name))dlsym(library, "PMPI_" #name);
 #define PLAIN TRACKED
 #include "collectors/mpi/calls.def"
 }
@@ -67,10 +67,10 @@ int zl_mpi_Finalize(void) {
 
 #define ZERO(number) 0
 #define TRACKED(name, count)
-#define PLAIN(name, count)                                                                          \
-    _Static_assert(sizeof real.name(WORDS_##count(ZERO)) != 0, "it compiles with the right count"); \
-    EXPORTED int zl_mpi_##name(PARAMETERS(count)) {                                                 \
-        CALL(name);                                                                                 \
-        return PASS_ON((void *)real.name, count);                                                   \
+#define PLAIN(name, count)                                                                         \
+    static_assert(sizeof real.name(WORDS_##count(ZERO)) != 0, "it compiles with the right count"); \
+    EXPORTED int zl_mpi_##name(PARAMETERS(count)) {                                                \
+        CALL(name);                                                                                \
+        return PASS_ON((void *)real.name, count);                                                  \
     }
 #include "collectors/mpi/calls.def"

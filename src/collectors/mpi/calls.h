@@ -4,27 +4,25 @@
 
 #include <mpi.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <zoneline/zoneline.h>
 
 #include "collectors/preload/front.h"
 
 /* The library's own functions. By name, these would lead back to the front. */
 extern struct real_functions {
-#define TRACKED(name, count) __typeof__(PMPI_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
+#define TRACKED(name, count) typeof(PMPI_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
 #define PLAIN TRACKED
 #include "collectors/mpi/calls.def"
 } real;
 
 /* This has the compiler check each wrapper against <mpi.h>. */
-#define TRACKED(name, count) EXPORTED __typeof__(PMPI_##name) zl_mpi_##name;
+#define TRACKED(name, count) EXPORTED typeof(PMPI_##name) zl_mpi_##name;
 #define PLAIN(name, count)
 #include "collectors/mpi/calls.def"
 
 ZL_DOMAIN(mpi_domain, "mpi");
 
-static inline void end_call(const bool *unused) {
-    (void)unused;
+static inline void end_call(const bool *) {
     zl_i_end();
 }
 

@@ -42,7 +42,7 @@ static struct links find_links(MPI_Comm comm, enum collective_pattern pattern, i
     struct communicator *communicator = communicator_find(comm);
     if (!communicator || communicator->own_side != communicator->peer_side || communicator->size < 2 || root < 0 ||
         root >= communicator->size)
-        return (struct links){0};
+        return (struct links){};
     uint64_t number = communicator->collectives[pattern]++;
     struct links links = {.call = hash_mix(communicator->id, pattern) + number, .rank = communicator->rank};
     if (pattern == AMONG_ALL)
@@ -54,7 +54,7 @@ static struct links find_links(MPI_Comm comm, enum collective_pattern pattern, i
 
 /* A call that moves no data need not wait for anybody. */
 static struct links enter(MPI_Comm comm, enum collective_pattern pattern, int root, bool waits) {
-    struct links links = waits ? find_links(comm, pattern, root) : (struct links){0};
+    struct links links = waits ? find_links(comm, pattern, root) : (struct links){};
     for (int i = 0; links.sends && i < links.count; i++)
         zl_send((zl_id){.high = links.call, .low = collective_low(links.kind, links.rank, links.members[i])}, 0);
     return links;

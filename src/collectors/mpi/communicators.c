@@ -11,7 +11,7 @@ static MPI_Group world;
 static uint64_t job;
 
 struct communicator *communicator_find(MPI_Comm handle) {
-    return books_incomplete ? NULL : table_find(&communicators, HANDLE_KEY(handle));
+    return books_incomplete ? nullptr : table_find(&communicators, HANDLE_KEY(handle));
 }
 
 void communicator_release(struct communicator *communicator) {
@@ -61,7 +61,7 @@ static struct sides hash_sides(MPI_Comm handle, int most) {
 static struct communicator *add(MPI_Comm handle, uint64_t id, struct sides sides) {
     struct communicator *communicator = books_allocate(sizeof *communicator);
     if (!communicator)
-        return NULL;
+        return nullptr;
     *communicator = (struct communicator){
         .id = id, .own_side = hash_mix(id, sides.own), .peer_side = hash_mix(id, sides.peer), .holds = 1};
     table_put(&communicators, &communicator->entry, HANDLE_KEY(handle));
@@ -94,7 +94,7 @@ static uint64_t next_child(struct communicator *parent) {
 
 static int derived(int result, MPI_Comm parent_handle, const MPI_Comm *made) {
     LOCK_BOOKS;
-    struct communicator *parent = result == MPI_SUCCESS ? communicator_find(parent_handle) : NULL;
+    struct communicator *parent = result == MPI_SUCCESS ? communicator_find(parent_handle) : nullptr;
     uint64_t origin = parent ? next_child(parent) : 0;
     if (parent && *made != MPI_COMM_NULL)
         describe(*made, origin);
@@ -104,9 +104,9 @@ static int derived(int result, MPI_Comm parent_handle, const MPI_Comm *made) {
 /* It asks nothing of the copy, which may not be ready. */
 static int duplicated(int result, MPI_Comm parent_handle, const MPI_Comm *made) {
     LOCK_BOOKS;
-    struct communicator *parent = result == MPI_SUCCESS ? communicator_find(parent_handle) : NULL;
+    struct communicator *parent = result == MPI_SUCCESS ? communicator_find(parent_handle) : nullptr;
     struct communicator *copy =
-        parent ? add(*made, next_child(parent), (struct sides){parent->own_side, parent->peer_side}) : NULL;
+        parent ? add(*made, next_child(parent), (struct sides){parent->own_side, parent->peer_side}) : nullptr;
     if (copy) {
         copy->rank = parent->rank;
         copy->size = parent->size;
@@ -119,7 +119,7 @@ static void describe_by_members(MPI_Comm handle, uint64_t context) {
     static struct table counts;
     struct sides sides = hash_sides(handle, INT_MAX);
     uint64_t key = hash_mix(context, sides.own + sides.peer);
-    struct channel *count = sides.own && sides.peer ? find_or_make(&counts, key) : NULL;
+    struct channel *count = sides.own && sides.peer ? find_or_make(&counts, key) : nullptr;
     if (count)
         describe(handle, hash_mix(key, ++count->sent));
 }
@@ -212,7 +212,7 @@ int zl_mpi_Intercomm_merge(MPI_Comm comm, int high, MPI_Comm *made) {
 
 static struct communicator *find_locked(const MPI_Comm *handle) {
     LOCK_BOOKS;
-    return handle ? communicator_find(*handle) : NULL;
+    return handle ? communicator_find(*handle) : nullptr;
 }
 
 static int free_with(int (*real_free)(MPI_Comm *), MPI_Comm *handle) {

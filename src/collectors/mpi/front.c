@@ -16,7 +16,7 @@ static int missing(void) {
 
 static void *symbol_of_loaded(const char *module, const char *name) {
     void *handle = dlopen(module, RTLD_LAZY | RTLD_NOLOAD);
-    return handle ? dlsym(handle, name) : NULL;
+    return handle ? dlsym(handle, name) : nullptr;
 }
 
 /* What the caller would have been given. A Python extension's libraries are not among the process's global ones. */
@@ -37,14 +37,14 @@ static void *wrapper(const char *name) {
     }
     char symbol[64];
     snprintf(symbol, sizeof symbol, "zl_mpi%s", strchr(name, '_'));
-    return wrappers ? dlsym(wrappers, symbol) : NULL;
+    return wrappers ? dlsym(wrappers, symbol) : nullptr;
 }
 
 /* The wrappers know one library's types. A call that is meant for anything else goes there untouched. */
 static void *choose(const char *name, const void *caller) {
     int error = errno;
     void *meant = original(name, caller), *known = symbol_of_loaded(MPI_LIBRARY, name);
-    void *chosen = known && (!meant || meant == known) ? wrapper(name) : NULL;
+    void *chosen = known && (!meant || meant == known) ? wrapper(name) : nullptr;
     if (!known && meant && strstr(name, "MPI_Init"))
         zl_os_complain("the MPI calls of process %d are not recorded: Zoneline was built for %s, which it does not use",
                        zl_os_pid(), MPI_LIBRARY);

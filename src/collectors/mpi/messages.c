@@ -22,7 +22,7 @@ struct probed {
 static struct table probed_messages;
 
 /* Open MPI's MPI_Sendrecv_replace calls PMPI_Sendrecv. */
-static __thread bool replacing;
+static thread_local bool replacing;
 
 static struct transfer outgoing(int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
     return (struct transfer){communicator_find(comm), to, tag, bytes_of(count, type)};
@@ -85,7 +85,7 @@ static struct receive *post_matched(MPI_Comm comm, const MPI_Status *status) {
 
 static int received(int result, MPI_Comm comm, const MPI_Status *status) {
     LOCK_BOOKS;
-    struct receive *receive = result_has_message(result) ? post_matched(comm, status) : NULL;
+    struct receive *receive = result_has_message(result) ? post_matched(comm, status) : nullptr;
     if (receive)
         receive_complete(receive);
     return result;
@@ -144,8 +144,7 @@ int zl_mpi_Sendrecv(const void *data, int count, MPI_Datatype type, int to, int 
     return result == MPI_SUCCESS ? receive_result : result;
 }
 
-static void end_replacing(const bool *unused) {
-    (void)unused;
+static void end_replacing(const bool *) {
     replacing = false;
 }
 
@@ -167,8 +166,8 @@ int zl_mpi_Sendrecv_replace(void *data, int count, MPI_Datatype type, int to, in
 }
 
 static int matched(int result, const int *found, MPI_Comm comm, const MPI_Message *message, const MPI_Status *status) {
-    struct receive *receive = result == MPI_SUCCESS && *found ? post_matched(comm, status) : NULL;
-    struct probed *probed = receive ? books_allocate(sizeof *probed) : NULL;
+    struct receive *receive = result == MPI_SUCCESS && *found ? post_matched(comm, status) : nullptr;
+    struct probed *probed = receive ? books_allocate(sizeof *probed) : nullptr;
     if (probed) {
         probed->receive = receive;
         table_put(&probed_messages, &probed->entry, HANDLE_KEY(*message));
@@ -200,9 +199,9 @@ int zl_mpi_Mprobe(int from, int tag, MPI_Comm comm, MPI_Message *message, MPI_St
 
 static struct receive *take_probed(const MPI_Message *message) {
     LOCK_BOOKS;
-    struct probed *probed = message ? table_find(&probed_messages, HANDLE_KEY(*message)) : NULL;
+    struct probed *probed = message ? table_find(&probed_messages, HANDLE_KEY(*message)) : nullptr;
     if (!probed)
-        return NULL;
+        return nullptr;
     struct receive *receive = probed->receive;
     table_remove(&probed_messages, &probed->entry);
     free(probed);

@@ -35,16 +35,16 @@ static void dequeue(struct receive *receive) {
     *(receive->previous ? &receive->previous->next : &queue->first) = receive->next;
     *(receive->next ? &receive->next->previous : &queue->last) = receive->previous;
     receive->communicator->wildcard_receives -= is_wildcard(queue);
-    receive->queue = NULL;
+    receive->queue = nullptr;
 }
 
 struct receive *receive_post(struct communicator *communicator, int source, int tag, MPI_Request handle) {
     static uint64_t posted;
     struct channel *queue =
-        communicator && source != MPI_PROC_NULL ? communicator_channel(communicator, source, tag) : NULL;
-    struct receive *receive = queue ? books_allocate(sizeof *receive) : NULL;
+        communicator && source != MPI_PROC_NULL ? communicator_channel(communicator, source, tag) : nullptr;
+    struct receive *receive = queue ? books_allocate(sizeof *receive) : nullptr;
     if (!receive)
-        return NULL;
+        return nullptr;
     *receive = (struct receive){.communicator = communicator,
                                 .order = posted++,
                                 .handle = handle,
@@ -112,7 +112,7 @@ static struct receive *earliest_rival(const struct receive *receive, const struc
 /* Numbers it if it belongs to the channel, and otherwise moves it to its own. */
 static void place(struct receive *receive, struct channel *channel) {
     dequeue(receive);
-    struct channel *own = NULL;
+    struct channel *own = nullptr;
     if (!receive->cancelled && channel->entry.key == channel_key(receive->source, receive->tag))
         receive->number = channel->received++;
     else if (!receive->cancelled && !receive->in_doubt)

@@ -7,7 +7,7 @@ static struct table requests;
 struct channel *send_announce(struct transfer transfer) {
     struct communicator *communicator = transfer.communicator;
     if (!communicator || transfer.peer == MPI_PROC_NULL || transfer.tag < 0)
-        return NULL;
+        return nullptr;
     struct channel *channel = communicator_channel(communicator, transfer.peer, transfer.tag);
     if (channel)
         zl_send(message_id(communicator->own_side, communicator->rank, transfer.peer, transfer.tag, channel->sent++),
@@ -50,7 +50,7 @@ static void free_request(struct request *request) {
 
 struct receive *request_take_receive(struct request *request) {
     struct receive *receive = request->receive;
-    request->receive = NULL;
+    request->receive = nullptr;
     if (!request->lasting.communicator)
         free_request(request);
     return receive;
@@ -59,11 +59,11 @@ struct receive *request_take_receive(struct request *request) {
 /* Starting may replace the handle, if the last send still needs the old one. */
 static int start(MPI_Request *handle) {
     LOCK_BOOKS;
-    struct request *request = handle ? request_find(*handle) : NULL;
+    struct request *request = handle ? request_find(*handle) : nullptr;
     if (!request || request->receive)
         return real.Start(handle);
     struct transfer transfer = request->lasting;
-    struct channel *channel = request->sends ? send_announce(transfer) : NULL;
+    struct channel *channel = request->sends ? send_announce(transfer) : nullptr;
     int result = send_settle(channel, real.Start(handle));
     if (result == MPI_SUCCESS && !request->sends)
         request->receive = receive_post(transfer.communicator, transfer.peer, transfer.tag, *handle);
@@ -91,7 +91,7 @@ int zl_mpi_Startall(int count, MPI_Request *handles) {
 int zl_mpi_Cancel(MPI_Request *handle) {
     CALL(Cancel);
     LOCK_BOOKS;
-    const struct request *request = handle ? request_find(*handle) : NULL;
+    const struct request *request = handle ? request_find(*handle) : nullptr;
     if (request && request->receive)
         request->receive->may_be_cancelled = request->receive->in_doubt = true;
     return real.Cancel(handle);
@@ -100,7 +100,7 @@ int zl_mpi_Cancel(MPI_Request *handle) {
 int zl_mpi_Request_free(MPI_Request *handle) {
     CALL(Request_free);
     LOCK_BOOKS;
-    struct request *request = handle ? request_find(*handle) : NULL;
+    struct request *request = handle ? request_find(*handle) : nullptr;
     if (!request || (request->receive && request->receive->in_call))
         return real.Request_free(handle);
     bool kept = request->receive && receive_abandon(request->receive);

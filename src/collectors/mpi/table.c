@@ -10,7 +10,7 @@ static struct entry *take_all(struct table *table) {
             entry->next = all;
         }
     free((void *)table->buckets);
-    *table = (struct table){0};
+    *table = (struct table){};
     return all;
 }
 
@@ -31,7 +31,7 @@ void table_put(struct table *table, struct entry *entry, uint64_t key) {
     if (table->count > table->mask)
         grow(table);
     struct entry **link = table_link(table, key);
-    *entry = (struct entry){*link ? (*link)->next : NULL, key};
+    *entry = (struct entry){*link ? (*link)->next : nullptr, key};
     table->count += !*link;
     *link = entry;
 }

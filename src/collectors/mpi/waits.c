@@ -13,7 +13,7 @@ struct watch {
     struct watched {
         struct request *request;
         struct receive *completed;
-    } * items;
+    } *items;
     struct watched few_items[FEW];
     MPI_Status few_statuses[FEW];
 };
@@ -40,7 +40,7 @@ static MPI_Status *watch_begin(struct watch *watch, int count, MPI_Request *hand
         struct request *request = request_find(handles[i]);
         /* One that is in a call already has lost its handle to this one. */
         bool receives = request && request->receive && !request->receive->in_call;
-        watch->items[i] = (struct watched){receives ? request : NULL, NULL};
+        watch->items[i] = (struct watched){receives ? request : nullptr, nullptr};
         if (receives) {
             request->receive->in_call = true;
             watch->count = count;
@@ -52,11 +52,11 @@ static MPI_Status *watch_begin(struct watch *watch, int count, MPI_Request *hand
 }
 
 static void take_completed(struct watch *watch, int index, const MPI_Status *status) {
-    struct watched *item = index >= 0 && index < watch->count ? &watch->items[index] : NULL;
+    struct watched *item = index >= 0 && index < watch->count ? &watch->items[index] : nullptr;
     if (!item || !item->request)
         return;
     item->completed = request_take_receive(item->request);
-    item->request = NULL;
+    item->request = nullptr;
     receive_learn(item->completed, status);
 }
 
@@ -98,7 +98,7 @@ static int watch_end(struct watch *watch, int result, const int *done, const int
 
 int request_wait(MPI_Request *handle, MPI_Status *status) {
     WATCH_ONE(1, handle, status);
-    return watch_end(&watch, real.Wait(handle, status), &(int){1}, NULL);
+    return watch_end(&watch, real.Wait(handle, status), &(int){1}, nullptr);
 }
 
 int zl_mpi_Wait(MPI_Request *handle, MPI_Status *status) {
@@ -109,7 +109,7 @@ int zl_mpi_Wait(MPI_Request *handle, MPI_Status *status) {
 int zl_mpi_Waitall(int count, MPI_Request *handles, MPI_Status *statuses) {
     CALL(Waitall);
     WATCH_MANY(count, handles, statuses);
-    return watch_end(&watch, real.Waitall(count, handles, statuses), &count, NULL);
+    return watch_end(&watch, real.Waitall(count, handles, statuses), &count, nullptr);
 }
 
 int zl_mpi_Waitany(int count, MPI_Request *handles, int *index, MPI_Status *status) {
@@ -128,14 +128,14 @@ int zl_mpi_Test(MPI_Request *handle, int *complete, MPI_Status *status) {
     CALL(Test);
     WATCH_ONE(1, handle, status);
     int result = real.Test(handle, complete, status);
-    return watch_end(&watch, result, &(int){complete && *complete}, NULL);
+    return watch_end(&watch, result, &(int){complete && *complete}, nullptr);
 }
 
 int zl_mpi_Testall(int count, MPI_Request *handles, int *complete, MPI_Status *statuses) {
     CALL(Testall);
     WATCH_MANY(count, handles, statuses);
     int result = real.Testall(count, handles, complete, statuses);
-    return watch_end(&watch, result, &(int){complete && *complete ? count : 0}, NULL);
+    return watch_end(&watch, result, &(int){complete && *complete ? count : 0}, nullptr);
 }
 
 int zl_mpi_Testany(int count, MPI_Request *handles, int *index, int *complete, MPI_Status *status) {

@@ -44,10 +44,10 @@ static bool search(long fd, char *buffer, uintptr_t address, struct os_mapping *
 void *os_find_mapping(uintptr_t address, void *(*found)(const struct os_mapping *mapping)) {
     char *buffer = zl_os_map(BUFFER_SIZE);
     if (!buffer)
-        return NULL;
+        return nullptr;
     struct os_mapping mapping;
     long fd = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-    void *result = fd >= 0 && search(fd, buffer, address, &mapping) ? found(&mapping) : NULL;
+    void *result = fd >= 0 && search(fd, buffer, address, &mapping) ? found(&mapping) : nullptr;
     if (fd >= 0)
         syscall(SYS_close, fd);
     zl_os_unmap(buffer, BUFFER_SIZE);
@@ -56,6 +56,6 @@ void *os_find_mapping(uintptr_t address, void *(*found)(const struct os_mapping 
 
 bool os_signal_stack_excludes(uintptr_t address) {
     stack_t stack;
-    return sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK &&
+    return sigaltstack(nullptr, &stack) == 0 && stack.ss_flags & SS_ONSTACK &&
            address - (uintptr_t)stack.ss_sp > stack.ss_size;
 }

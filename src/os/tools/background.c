@@ -22,7 +22,7 @@ static void notice(int number) {
 }
 
 static void catch_signal(int number) {
-    sigaction(number, &(struct sigaction){.sa_handler = notice, .sa_flags = SA_RESTART | SA_NOCLDSTOP}, NULL);
+    sigaction(number, &(struct sigaction){.sa_handler = notice, .sa_flags = SA_RESTART | SA_NOCLDSTOP}, nullptr);
 }
 
 void os_wake_on_signals(void (*wake)(void)) {
@@ -55,7 +55,7 @@ static void close_inherited(void) {
         return;
     }
     for (const struct dirent *entry; (entry = readdir(open_files));) {
-        int fd = (int)strtol(entry->d_name, NULL, 10);
+        int fd = (int)strtol(entry->d_name, nullptr, 10);
         if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0)
             close(fd);
     }
@@ -77,12 +77,12 @@ static bool ignored_in_background(int number) {
 /* A writer with the program's real-time priority would compete with it. */
 void os_shed_inheritance(void) {
     setsid();
-    sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
+    sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){});
     sigset_t all;
     sigfillset(&all);
     for (int number = 1; number < NSIG; number++)
         signal(number, ignored_in_background(number) ? SIG_IGN : SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &all, NULL);
+    sigprocmask(SIG_UNBLOCK, &all, nullptr);
 }
 
 void os_drop_descriptors(void) {

@@ -17,8 +17,7 @@ static bool standing_in;
 
 /* The terminal signals its whole foreground group, so the command has had those already. A hang-up goes to the leader
  * of the session alone. */
-static void forward(int number, siginfo_t *origin, void *context) {
-    (void)context;
+static void forward(int number, siginfo_t *origin, void *) {
     int error = errno;
     bool had_it = origin->si_code == SI_KERNEL && number != SIGALRM && !(number == SIGHUP && getsid(0) == getpid()) &&
                   (standing_in || getpgid(forward_to) == getpgrp());
@@ -52,7 +51,7 @@ int os_command_check(const char *name) {
     return error;
 }
 
-static _Noreturn void obey(int orders, int answers, const char *const *command) {
+[[noreturn]] static void obey(int orders, int answers, const char *const *command) {
     static char assignment[256];
     if (read(orders, assignment, sizeof assignment - 1) > 0) {
         putenv(assignment);
@@ -70,15 +69,15 @@ static int32_t fork_and_forward(void) {
     sigprocmask(SIG_SETMASK, &all, &before);
     int32_t pid = fork();
     if (pid <= 0) {
-        sigprocmask(SIG_SETMASK, &before, NULL);
+        sigprocmask(SIG_SETMASK, &before, nullptr);
         return pid;
     }
     forward_to = pid;
     signal(SIGCHLD, SIG_DFL);
     struct sigaction action = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < sizeof forwarded / sizeof *forwarded; i++)
-        sigaction(forwarded[i], &action, NULL);
-    sigprocmask(SIG_UNBLOCK, &all, NULL);
+        sigaction(forwarded[i], &action, nullptr);
+    sigprocmask(SIG_UNBLOCK, &all, nullptr);
     return pid;
 }
 

@@ -19,7 +19,7 @@ static bool is_child(id_t pid, idtype_t which) {
 
 static int32_t next_child(DIR *processes) {
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-        long pid = strtol(entry->d_name, NULL, 10);
+        long pid = strtol(entry->d_name, nullptr, 10);
         if (pid > 0 && is_child((id_t)pid, P_PID))
             return (int32_t)pid;
     }
@@ -29,13 +29,13 @@ static int32_t next_child(DIR *processes) {
 }
 
 static DIR *list_processes(void) {
-    return is_child(0, P_ALL) ? opendir("/proc") : NULL;
+    return is_child(0, P_ALL) ? opendir("/proc") : nullptr;
 }
 
 bool os_descendants_prepare(struct os_descendants *descendants, const char *const *command, int log) {
-    *descendants = (struct os_descendants){0};
+    *descendants = (struct os_descendants){};
     for (int number = 1; number < SIGSYS; number++)
-        sigaction(number, NULL, &earlier_actions[number]);
+        sigaction(number, nullptr, &earlier_actions[number]);
     /* A shell that ran us through exec may have left us children, such as the `tee` that takes our output. */
     DIR *processes = list_processes();
     for (int32_t pid; (pid = next_child(processes));)
@@ -77,6 +77,6 @@ size_t os_descendants_urge(struct os_descendants *descendants, enum os_urging ur
 
 void os_descendants_free(struct os_descendants *descendants) {
     for (int number = 1; number < SIGSYS; number++)
-        sigaction(number, &earlier_actions[number], NULL);
+        sigaction(number, &earlier_actions[number], nullptr);
     map_free(&descendants->standings);
 }

@@ -31,7 +31,7 @@ struct os_ending os_fate(int watch, int32_t pid) {
         return (struct os_ending){os_process_dying(pid) ? OS_DYING : OS_RUNNING, 0};
     /* If it can still be signalled afterwards, the pid was still its own. */
     int status = os_process_wait_status(pid);
-    if (status >= 0 && syscall(SYS_pidfd_send_signal, watch, 0, NULL, 0) == 0)
+    if (status >= 0 && syscall(SYS_pidfd_send_signal, watch, 0, nullptr, 0) == 0)
         return os_ending_of(status);
     struct pidfd_facts facts = {.mask = FACT_EXIT};
     if (ioctl(watch, GET_FACTS, &facts) != 0)

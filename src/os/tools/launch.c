@@ -68,7 +68,7 @@ static int see_through(pid_t pid, int output, int errors, size_t limit, int clie
 }
 
 int os_capture_self(char *const *arguments, size_t limit, int client, struct os_capture *capture) {
-    *capture = (struct os_capture){0};
+    *capture = (struct os_capture){};
     int output[2];
     if (pipe2(output, O_CLOEXEC) != 0)
         return errno;
@@ -96,8 +96,8 @@ bool os_open_browser(const char *url) {
                            "command -v \"$1\" && { \"$@\" & }";
     pid_t pid;
     int status = -1;
-    if (spawn("/bin/sh", (char *[]){"sh", "-c", script, "sh", (char *)url, NULL}, -1, -1, POSIX_SPAWN_SETSID, &pid) ==
-        0)
+    if (spawn("/bin/sh", (char *[]){"sh", "-c", script, "sh", (char *)url, nullptr}, -1, -1, POSIX_SPAWN_SETSID,
+              &pid) == 0)
         waitpid(pid, &status, 0);
     return status == 0;
 }
@@ -111,7 +111,7 @@ int os_fork_companion(bool *is_companion) {
     if (*is_companion && (setsid(), fork() != 0))
         _exit(0);
     if (between > 0)
-        waitpid(between, NULL, 0);
+        waitpid(between, nullptr, 0);
     close(ends[!*is_companion]);
     return ends[*is_companion];
 }
@@ -123,7 +123,7 @@ static sigset_t stop_signals(void) {
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         struct sigaction action;
         /* nohup must keep working, and a signal that is held back is not ignored. */
-        if (numbers[i] != SIGHUP || (sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler != SIG_IGN))
+        if (numbers[i] != SIGHUP || (sigaction(SIGHUP, nullptr, &action) == 0 && action.sa_handler != SIG_IGN))
             sigaddset(&set, numbers[i]);
     }
     return set;
@@ -131,7 +131,7 @@ static sigset_t stop_signals(void) {
 
 void os_defer_stop_signals(void) {
     sigset_t set = stop_signals();
-    pthread_sigmask(SIG_BLOCK, &set, NULL);
+    pthread_sigmask(SIG_BLOCK, &set, nullptr);
 }
 
 void os_await_stop(int fd) {

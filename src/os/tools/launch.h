@@ -2,7 +2,6 @@
 #ifndef ZONELINE_OS_TOOLS_LAUNCH_H
 #define ZONELINE_OS_TOOLS_LAUNCH_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct os_capture {

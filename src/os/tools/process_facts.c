@@ -51,21 +51,21 @@ static bool read_proc(int32_t pid, const char *name, char text[PROC_TEXT_SIZE]) 
 
 static bool read_stat(int32_t pid, uint64_t fields[STAT_FIELDS]) {
     char text[PROC_TEXT_SIZE];
-    const char *at = read_proc(pid, "stat", text) ? strrchr(text, ')') : NULL;
+    const char *at = read_proc(pid, "stat", text) ? strrchr(text, ')') : nullptr;
     for (int field = 3; field < STAT_FIELDS && at && (at = strchr(at, ' ')); field++)
-        fields[field] = strtoull(++at, NULL, 10);
-    return at != NULL;
+        fields[field] = strtoull(++at, nullptr, 10);
+    return at != nullptr;
 }
 
 static uint64_t number_after(const char *text, const char *label) {
     const char *found = strstr(text, label);
-    return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+    return found ? strtoull(found + strlen(label), nullptr, 10) : 0;
 }
 
 /* The next entry of /proc or of a task folder that is a number, or 0. */
 static int32_t next_id(DIR *folder) {
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        long id = strtol(entry->d_name, NULL, 10);
+        long id = strtol(entry->d_name, nullptr, 10);
         if (id > 0)
             return (int32_t)id;
     }
@@ -127,7 +127,7 @@ uint64_t os_process_birth(int32_t pid) {
 enum finding { ABSENT, PRESENT, NO_ENVIRONMENT };
 
 static enum finding search_environment(int32_t pid, const char *assignment) {
-    char path[PROC_PATH_SIZE], *variable = NULL;
+    char path[PROC_PATH_SIZE], *variable = nullptr;
     FILE *file = fopen(proc_path(path, pid, "environ"), "re");
     if (!file)
         return ABSENT;
@@ -167,8 +167,8 @@ static int32_t search_all(const char *assignment, uint64_t birth) {
 
 static int32_t newest_pid(void) {
     char text[PROC_TEXT_SIZE];
-    const char *last_word = read_text("/proc/loadavg", text) ? strrchr(text, ' ') : NULL;
-    return last_word ? (int32_t)strtol(last_word, NULL, 10) : 0;
+    const char *last_word = read_text("/proc/loadavg", text) ? strrchr(text, ' ') : nullptr;
+    return last_word ? (int32_t)strtol(last_word, nullptr, 10) : 0;
 }
 
 /* A process can fork and end after it was listed and before it is looked at. So those that began during a search are

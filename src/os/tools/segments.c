@@ -60,5 +60,5 @@ void os_segments_sweep(size_t size) {
     for (int index = last_index(), segment; (segment = next_segment(&index, size, &facts)) >= 0;)
         if (facts.shm_nattch == 0 && facts.shm_perm.uid == geteuid() &&
             (facts.shm_atime || os_process_dying(facts.shm_cpid)))
-            shmctl(segment, IPC_RMID, NULL);
+            shmctl(segment, IPC_RMID, nullptr);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 int main(int count, char **words) {
-    int rank, ranks, one = 1, sum = 0, all[64] = {0}, others[64];
+    int rank, ranks, one = 1, sum = 0, all[64] = {}, others[64];
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -67,7 +67,7 @@ static int complete_some(MPI_Request *requests, const int *pending, unsigned way
     static const char *const names[] = {"Wait",     "Test",     "Waitany", "Testany",
                                         "Waitsome", "Testsome", "Waitall", "Testall"};
     MPI_Status own[BATCH], *statuses = chance(2) ? own : MPI_STATUSES_IGNORE;
-    int one = (int)chance(BATCH), flag = 1, count = 0, done[BATCH] = {0};
+    int one = (int)chance(BATCH), flag = 1, count = 0, done[BATCH] = {};
     if (way == 0)
         MPI_Wait(&requests[one], statuses);
     else if (way == 1)
