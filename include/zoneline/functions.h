@@ -65,6 +65,7 @@ ZL_I_INLINE zl_task zl_i_no_task(void) {
     return none;
 }
 
+/* NOLINTBEGIN(bugprone-easily-swappable-parameters) */
 ZL_I_BEGIN_API
 
 /* Where a function takes a site and a name, the site may be null, and a name with null data means the site's own. */
@@ -157,5 +158,6 @@ ZL_API int zl_backends(zl_str list) ZL_I_OFF(-1);
 ZL_API void zl_thread_prepare(void) ZL_I_OFF();
 
 ZL_I_END_API
+/* NOLINTEND(bugprone-easily-swappable-parameters) */
 
 #endif

@@ -27,11 +27,11 @@ template <class Mutex>
 class traced_mutex {
 public:
     /* Reports know it by its address. */
-    ZL_I_ALWAYS_INLINE constexpr traced_mutex() : mutex_() {}
+    ZL_I_ALWAYS_INLINE constexpr traced_mutex() noexcept(noexcept(Mutex())) : mutex_() {}
 
     /* From a literal, or another constant array that outlives it. A global is ready before any constructor runs. */
     template <size_t Size>
-    ZL_I_ALWAYS_INLINE constexpr explicit traced_mutex(const char (&name)[Size])
+    ZL_I_ALWAYS_INLINE constexpr explicit traced_mutex(const char (&name)[Size]) noexcept(noexcept(Mutex()))
         : mutex_(), name_((ZL_I_LOCKS) ? name : nullptr) {}
 
     /* From any other text. One copy of each such name is kept until the program ends. */

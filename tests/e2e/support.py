@@ -177,7 +177,7 @@ class TestCase(unittest.TestCase):
         output = self.new_path()
         source = output.with_suffix(".cpp" if cxx else ".c")
         source.write_text(code, encoding="utf-8")
-        compiler = [CXX, "-std=gnu++17"] if cxx else [CC, "-std=gnu11", "-D_GNU_SOURCE"]
+        compiler = [CXX, "-std=gnu++23"] if cxx else [CC, "-std=gnu23", "-D_GNU_SOURCE"]
         common = ["-O2", "-g", "-pthread", f"-I{INCLUDE}", SANITIZER_FLAGS]
         self.execute(compiler, common, source, "-o", output, flags, LINK_FLAGS[runtime], "-ldl")
         return output

@@ -42,7 +42,7 @@ class Docs(support.TestCase):
                 (around,) = [text for key, text in SURROUNDINGS.items() if key in code]
                 source = PRELUDE + around.replace("EXAMPLE", re.sub(r"(?m)^ *\.\.\.$", "", code))
                 cxx = language == "cpp"
-                program = self.compile(source, "-Wall", "-Werror", ["-std=c++20"] if cxx else [], cxx=cxx)
+                program = self.compile(source, "-Wall", "-Werror", cxx=cxx)
                 trace = self.record(program)
                 self.assertEqual(self.info(trace)["mistakes"], [])
                 exported = self.zoneline("export", trace, "--format", "csv", "-o", "-").stdout

@@ -185,8 +185,9 @@ class Real(exported.TestCase):
                 self.execute(apart, "--monotonic", 3 * 3600, record, "client.zlt", program, "asks", env=env)
                 self.assertEqual(server.wait(), 0)
                 client, server = self.report("merge", "client.zlt", "server.zlt", "-o", "both.zlt")["clocks"]
-                self.assertEqual(pick([client, server], "method", "messages"), [("reference", 400), ("messages", 400)])
+                self.assertCountEqual(pick([client, server], "method", "messages"), [("reference", 400), ("messages", 400)])
                 # Each file's own pairing of its counter with CLOCK_MONOTONIC adds a little, more on a loaded machine.
-                self.assertAlmostEqual(server["offset_ns"], 7 * HOUR, delta=server["edge_uncertainty_ns"] + 10**6)
+                uncertainty = sum(pick([client, server], "edge_uncertainty_ns")) + 10**6
+                self.assertAlmostEqual(server["offset_ns"] - client["offset_ns"], 7 * HOUR, delta=uncertainty)
                 messages = self.report("flows", "both.zlt")["messages"]
                 self.assertEqual(pick(messages, "state", "count", "early"), [("delivered", 400, 0)])

@@ -22,7 +22,7 @@ ZL_I_INLINE zl_str zl_i_own_name(void) {
 }
 
 ZL_I_INLINE zl_str zl_i_from_chars(const char *text) {
-    return zl_i_sized(text, text ? ZL_I_STRLEN(text) : 0);
+    ZL_I_WITH_C_STRINGS(return zl_i_sized(text, text ? ZL_I_STRLEN(text) : 0));
 }
 
 ZL_I_INLINE zl_str zl_i_from_str(zl_str text) {

@@ -23,6 +23,18 @@
 #endif
 #endif
 
+/* Clang can warn of every C string, which is what annotations take. */
+#if defined(__clang__) && defined(__has_warning)
+#if __has_warning("-Wunsafe-buffer-usage")
+#define ZL_I_WITH_C_STRINGS(...)                                                                   \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wunsafe-buffer-usage\"") \
+        __VA_ARGS__ _Pragma("clang diagnostic pop")
+#endif
+#endif
+#ifndef ZL_I_WITH_C_STRINGS
+#define ZL_I_WITH_C_STRINGS(...) __VA_ARGS__
+#endif
+
 #define ZL_I_INLINE static inline ZL_I_ALWAYS_INLINE
 
 #ifdef __cplusplus

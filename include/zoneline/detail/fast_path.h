@@ -103,6 +103,7 @@ ZL_I_INLINE void zl_i_set_gate(zl_i_thread *thread, uint32_t gate) {
 }
 
 /* Appends a one-word event, or returns 0. The gate is busy meanwhile, which keeps a signal handler out of the chunk. */
+/* NOLINTNEXTLINE(bugprone-easily-swappable-parameters) */
 ZL_I_INLINE int zl_i_append(uint32_t state, uint64_t event) {
     zl_i_thread *thread = zl_i_this_thread();
     int appended = 0;
