@@ -105,6 +105,7 @@ public:
     }
 
     ZL_I_ALWAYS_INLINE void suspend(label reason) noexcept {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it misses that promises are constructed */
         if (state_ == running) {
             state_ = away;
             ZL_I_DO(ZL_I_TASKS, zl_task_suspend(handle_, reason.site, reason.text));

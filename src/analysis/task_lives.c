@@ -201,8 +201,9 @@ static void on_task_event(void *context, const struct trace_event *event, struct
     uint32_t slot = slot_of(lives, task, before->since);
     struct actor actor = actor_at(lives, place);
     struct task_life *life = &lives->lives.items[slot];
+    /* A carried stack had no event to tell the host. */
     if (event && before->state == TASK_RUNNING && task->state != TASK_RUNNING)
-        life->host = actor.life ? actor.life->slot : NO_TASK; /* a carried stack had no event to tell it */
+        life->host = actor.life ? actor.life->slot : NO_TASK; /* NOLINT(*NullDereference): slot_of made the life */
     bool moved = !event || task->state != before->state;
     if (moved && before->state == TASK_RUNNING)
         end_phase(lives, life, before, time);

@@ -98,11 +98,6 @@ static struct unit_text describe_ending(const struct trace_process *process) {
 }
 
 static void write_processes(struct report *report, const struct trace *trace) {
-    static const char *const endings[] = {[TRACE_STILL_RUNNING] = "running",
-                                          [TRACE_EXITED] = "exited",
-                                          [TRACE_SIGNALLED] = "signalled",
-                                          [TRACE_VANISHED] = "vanished",
-                                          [TRACE_REPLACED] = "replaced"};
     static const struct column columns[] = {
         {"name", "process", .type = COLUMN_TEXT},
         {"pid", "pid", .type = COLUMN_NUMBER},
@@ -140,7 +135,7 @@ static void write_processes(struct report *report, const struct trace *trace) {
                                cell_signed(process->start),
                                cell_if(end >= process->start, cell_signed(end - process->start)),
                                cell_unsigned(process->sample_rate ? process->sample_rate : 1),
-                               cell_text(endings[process->ending]),
+                               cell_text(trace_ending_name(process->ending)),
                                cell_if(process->ending == TRACE_EXITED, cell_signed(process->status)),
                                cell_if(process->ending == TRACE_SIGNALLED, cell_signed(process->status)),
                                cell_text(ending.text),

@@ -27,7 +27,7 @@ struct view {
 
 static void add_box(struct view *view, const struct box *box) {
     struct box *last = view->boxes.count ? &view->boxes.items[view->boxes.count - 1] : nullptr;
-    if (last &&
+    if (view->boxes.count &&
         (((box->end > last->end ? box->end : last->end) - (box->start < last->start ? box->start : last->start) <=
           view->resolution) ||
          (view->is_pile && box->start < last->end) || view->boxes.count == MAX_BOXES))

@@ -10,7 +10,9 @@ static enum site_class class_of(const struct functions *functions, uint32_t op) 
 
 /* Returns whether the zone was skipped. */
 static bool end_innermost(struct sieve *sieve) {
-    return sieve->skipped.count && sieve->skipped.items[--sieve->skipped.count];
+    if (!sieve->skipped.count)
+        return false;
+    return sieve->skipped.items[--sieve->skipped.count];
 }
 
 /* The same for the zone that has `*inner` others inside it. That becomes the number of those that are kept. */

@@ -37,7 +37,7 @@ class Capture {
 public:
     explicit Capture(pid_t program) {
         sockaddr_in address{AF_INET, htons(8086), {htonl(INADDR_LOOPBACK)}, {}};
-        while (socket_ = socket(AF_INET, SOCK_STREAM, 0),
+        while ((socket_ = socket(AF_INET, SOCK_STREAM, 0)) < 0 ||
                connect(socket_, reinterpret_cast<sockaddr *>(&address), sizeof address) != 0) {
             close(socket_);
             if (waitpid(program, nullptr, WNOHANG) != 0)

@@ -116,8 +116,8 @@ int main(void) {
     FILE *file = fopen(builder_seal(builder), "rb");
     if (!file)
         abort();
-    for (size_t size; (size = fread(bytes, 1, sizeof bytes, file));)
-        fwrite(bytes, 1, size, stdout);
+    while (!feof(file) && !ferror(file))
+        fwrite(bytes, 1, fread(bytes, 1, sizeof bytes, file), stdout);
     fclose(file);
     builder_destroy(builder);
     for (size_t i = 0; i < strings.count; i++)

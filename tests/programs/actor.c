@@ -136,7 +136,7 @@ static void run_command(const char *how, struct block block) {
     if (strcmp(how, "spawn") == 0) {
         errno = posix_spawnp(&pid, words[0], NULL, NULL, words, environ);
         need(errno == 0, how);
-    } else if (strcmp(how, "exec") == 0 || vfork() == 0) { /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    } else if (strcmp(how, "exec") == 0 || vfork() == 0) { /* NOLINT: vfork is what is tested */
         execvp(words[0], words);
         _exit(99);
     }

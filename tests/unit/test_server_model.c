@@ -236,8 +236,11 @@ static void check_view(struct model *model, uint32_t track) {
         yajl_val boxes = json_at(answer, "rows/thread.%u/lanes/%zu", track, lane);
         pieces = count ? pieces : &none;
         /* A merged box may reach back before the window. */
-        while (!lane_matches(model, boxes, pieces + first, pieces + count, window))
-            assert_true(first && pieces[--first].start >= window.from - window.resolution);
+        while (!lane_matches(model, boxes, pieces + first, pieces + count, window)) {
+            assert_true(first > 0);
+            first--;
+            assert_true(pieces[first].start >= window.from - window.resolution);
+        }
     }
 }
 

@@ -76,7 +76,7 @@ int os_capture_self(char *const *arguments, size_t limit, int client, struct os_
     int errors = memfd_create("errors", MFD_CLOEXEC);
     int error = errors < 0 ? errno : spawn("/proc/self/exe", arguments, output[1], errors, 0, &pid);
     close(output[1]);
-    if (!error)
+    if (errors >= 0 && !error)
         error = see_through(pid, output[0], errors, limit, client, capture);
     close(output[0]);
     if (errors >= 0)

@@ -61,7 +61,9 @@ static void frames(void) {
     __itt_frame_end_v3(domain, NULL);
     __itt_timestamp began = __itt_get_timestamp();
     usleep(3000);
-    __itt_frame_submit_v3(__itt_domain_create("submitted"), NULL, began, began + 1234567);
+    const __itt_domain *submitted = __itt_domain_create("submitted");
+    if (submitted)
+        __itt_frame_submit_v3(submitted, NULL, began, began + 1234567);
 }
 
 static void data(void) {

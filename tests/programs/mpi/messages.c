@@ -1,6 +1,7 @@
 /* An MPI program without annotations: messages SCENARIO [threads]. Every message has a size of its own. For each one
  * that it gets, a thread appends "CALL SIZE" to the file got.TID, with the call that completed the receive. */
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows neither persistent requests nor returned ones */
+#include <fcntl.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -34,6 +35,8 @@ static void got(const char *call, const int *data) {
     char name[32];
     snprintf(name, sizeof name, "got.%d", gettid());
     FILE *file = fopen(name, "a");
+    if (!file)
+        abort();
     fprintf(file, "MPI_%s %zu\n", call, (size_t)*data * sizeof *data);
     fclose(file);
 }
@@ -307,7 +310,7 @@ static void overtaken(void) {
     } else {
         MPI_Irecv(large, LARGE, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, &request);
         MPI_Recv(inboxes[0], ROOM, MPI_INT, 1, 0, WORLD, MPI_STATUS_IGNORE);
-        fclose(fopen("overtaken", "w"));
+        close(creat("overtaken", 0600));
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         got("Wait", large);
         got("Wait", inboxes[0]);
