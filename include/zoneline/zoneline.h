@@ -66,7 +66,7 @@ ZL_DOMAIN(zl_default_domain, "");
 
 /* Data on the innermost zone. ZL_ARG takes an integer, a floating-point number or text. */
 #define ZL_TEXT(...) ZL_I_DO(ZL_I_DATA, zl_text(ZL_I_STR(__VA_ARGS__)))
-#define ZL_TEXTF(...) ZL_I_DO(ZL_I_DATA, ZL_I_WITH_C_STRINGS(zl_textf(__VA_ARGS__)))
+#define ZL_TEXTF(...) ZL_I_DO(ZL_I_DATA, ZL_I_TEXTF(__VA_ARGS__))
 #define ZL_VALUE(...) ZL_I_DO(ZL_I_DATA, zl_value(ZL_I_NUMBER(int64_t, __VA_ARGS__)))
 #define ZL_COLOR(...) ZL_I_DO(ZL_I_DATA, zl_color(ZL_I_NUMBER(uint32_t, __VA_ARGS__)))
 #define ZL_ARG(key, ...)                                                                                    \

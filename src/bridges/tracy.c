@@ -60,7 +60,7 @@ static struct row *row_of(const struct task *task) {
 }
 
 /* With fibers a thread has the number of the capture that knows where it is. */
-ALWAYS_INLINE uint64_t connection_of(const struct bridge_thread *thread) {
+[[maybe_unused]] ALWAYS_INLINE uint64_t connection_of(const struct bridge_thread *thread) {
     return HAS_FIBERS ? thread->own[SHOWN_IN] : connection_now();
 }
 

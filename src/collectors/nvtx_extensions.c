@@ -126,7 +126,7 @@ static struct value read_field(const struct field *field, const nvtxPayloadData_
     struct number_type type = number_type(field->type);
     size_t size = type.size ? type.size : field->length ? field->length : sizeof(void *);
     if (!data->payload || field->offset > data->size || size > data->size - field->offset)
-        return (struct value){VALUE_NONE};
+        return (struct value){.kind = VALUE_NONE};
     const char *at = (const char *)data->payload + field->offset;
     if (field->length)
         return text_value((zl_str){at, strnlen(at, field->length)});

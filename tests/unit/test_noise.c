@@ -44,7 +44,7 @@ static double alarm_rate(struct world world) {
         struct noise_ruling ruling = noise_test(&(struct noise_sample){figures, RUNS, RUNS, pace, 0.015, 0}, log(1.1));
         alarms += ruling.change > 0 && ruling.chance < 0.001;
     }
-    return (double)alarms / TRIALS;
+    return (double)alarms / (double)TRIALS;
 }
 
 static void noise_alone_rarely_alarms(void **) {

@@ -229,12 +229,15 @@ static void check_view(struct model *model, uint32_t track) {
         window.from, window.to, span >> pick(model, 14), track);
     window.resolution = json_integer(answer, "resolution");
     for (size_t lane = 0; lane < LANES; lane++) {
-        const struct piece none = {}, *pieces = model->threads[track].lanes[lane].items;
+        const struct piece *pieces = model->threads[track].lanes[lane].items;
         size_t count = model->threads[track].lanes[lane].count, first = 0;
         while (first < count && pieces[first].end < window.from)
             first++;
         yajl_val boxes = json_at(answer, "rows/thread.%u/lanes/%zu", track, lane);
-        pieces = count ? pieces : &none;
+        if (!count) {
+            assert_true(!boxes || !boxes->u.array.len);
+            continue;
+        }
         /* A merged box may reach back before the window. */
         while (!lane_matches(model, boxes, pieces + first, pieces + count, window)) {
             assert_true(first > 0);

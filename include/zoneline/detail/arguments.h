@@ -21,9 +21,25 @@ ZL_I_INLINE zl_str zl_i_own_name(void) {
     return none;
 }
 
+/* Clang can warn of every C string, which is what annotations take. */
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wunsafe-buffer-usage"
+#endif
 ZL_I_INLINE zl_str zl_i_from_chars(const char *text) {
-    ZL_I_WITH_C_STRINGS(return zl_i_sized(text, text ? ZL_I_STRLEN(text) : 0));
+    return zl_i_sized(text, text ? ZL_I_STRLEN(text) : 0);
 }
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
+
+/* No pragma reaches that warning inside a macro. So the format is checked in a call that is not made. */
+#if defined(__clang__) && defined(__cplusplus)
+#define ZL_I_TEXTF(...) static_cast<decltype(zl_textf(__VA_ARGS__)) (*)(const char *, ...)>(zl_textf)(__VA_ARGS__)
+#else
+#define ZL_I_TEXTF(...) zl_textf(__VA_ARGS__)
+#endif
 
 ZL_I_INLINE zl_str zl_i_from_str(zl_str text) {
     return zl_i_sized(text.data, text.size);

@@ -23,16 +23,16 @@
 #endif
 #endif
 
-/* Clang can warn of every C string, which is what annotations take. */
+/* Every compiler has __COUNTER__, but Clang calls it an extension. */
 #if defined(__clang__) && defined(__has_warning)
-#if __has_warning("-Wunsafe-buffer-usage")
-#define ZL_I_WITH_C_STRINGS(...)                                                                   \
-    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wunsafe-buffer-usage\"") \
-        __VA_ARGS__ _Pragma("clang diagnostic pop")
+#if __has_warning("-Wc2y-extensions")
+#define ZL_I_QUIET_COUNTER _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")
+#define ZL_I_QUIET_COUNTER_END _Pragma("clang diagnostic pop")
 #endif
 #endif
-#ifndef ZL_I_WITH_C_STRINGS
-#define ZL_I_WITH_C_STRINGS(...) __VA_ARGS__
+#ifndef ZL_I_QUIET_COUNTER
+#define ZL_I_QUIET_COUNTER
+#define ZL_I_QUIET_COUNTER_END
 #endif
 
 #define ZL_I_INLINE static inline ZL_I_ALWAYS_INLINE

@@ -4,7 +4,6 @@
 #define ZONELINE_DETAIL_EXPANSION_H
 
 #include "arguments.h"
-#include "counter.h"
 
 #ifdef ZONELINE_ENABLE
 #ifdef __clang__
@@ -272,9 +271,13 @@ ZL_I_INLINE void zl_i_naming_guard(const int *begun) {
 
 #define ZL_I_GUARD_0(guard) zl_i_idle_guard
 #define ZL_I_GUARD_1(guard) guard
-#define ZL_I_SCOPE_IF(class, guard, condition, ...)                                        \
-    ZL_I_GUARD(ZL_I_JOIN(ZL_I_GUARD_, class)(guard), ZL_I_JOIN(zl_i_scope_, ZL_I_COUNTER), \
-               ((condition) ? __VA_ARGS__ : 0))
+/* clang-format off */
+#define ZL_I_SCOPE_IF(class, guard, condition, ...)                                       \
+    ZL_I_QUIET_COUNTER                                                                    \
+    ZL_I_GUARD(ZL_I_JOIN(ZL_I_GUARD_, class)(guard), ZL_I_JOIN(zl_i_scope_, __COUNTER__), \
+               ((condition) ? __VA_ARGS__ : 0))                                           \
+    ZL_I_QUIET_COUNTER_END
+/* clang-format on */
 #define ZL_I_SCOPE(class, guard, ...) ZL_I_SCOPE_IF(class, guard, ZL_I_AWAKE(class), (__VA_ARGS__, 1))
 /* With no argument to evaluate, one look at the state word serves for the test and the begin. */
 #define ZL_I_LITERAL_ZONE(domain, color, name)                            \
