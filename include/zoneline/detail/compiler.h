@@ -23,9 +23,12 @@
 #endif
 #endif
 
-/* Every compiler has __COUNTER__, but Clang calls it an extension. */
+/* Every compiler has __COUNTER__, but Clang calls it an extension of C. A pragma in a macro comes too late for a zone
+ * among another macro's arguments, and C++ has those in lambdas, so there the warning stays off. */
 #if defined(__clang__) && defined(__has_warning)
-#if __has_warning("-Wc2y-extensions")
+#if __has_warning("-Wc2y-extensions") && defined(__cplusplus)
+#pragma clang diagnostic ignored "-Wc2y-extensions"
+#elif __has_warning("-Wc2y-extensions")
 #define ZL_I_QUIET_COUNTER _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")
 #define ZL_I_QUIET_COUNTER_END _Pragma("clang diagnostic pop")
 #endif
