@@ -75,6 +75,8 @@ cross-programs: cross_flags := -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSO
 cross-programs: cross_flags += -DCMAKE_C_COMPILER=clang-22 -DCMAKE_C_COMPILER_TARGET=aarch64-linux-gnu
 cross-programs: cross_flags += -DCMAKE_LINKER=aarch64-linux-gnu-ld -DCMAKE_OBJCOPY=aarch64-linux-gnu-objcopy
 cross-programs: cross_flags += -DZONELINE_BUILD_TOOLS=OFF -DZONELINE_BRIDGES=
+# conda-forge's packages here are for this machine.
+cross-programs: CONDA := $(abspath $(BUILD)-aarch64/conda)
 cross-programs:
 	$(call need,cross)
 	$(call configure,$(BUILD)-aarch64,$(cross_flags) -DZONELINE_BUILD_TEST_PROGRAMS=ON)

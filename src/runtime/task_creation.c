@@ -2,7 +2,8 @@
 
 #include "runtime/quick.h"
 
-static const char unknown_name[SHORT_TEXT] = "(created before the recording)";
+#define UNKNOWN_NAME "(created before the recording)"
+static const char unknown_name[SHORT_TEXT] = UNKNOWN_NAME;
 
 /* One task is kept from each run of `rate`, at a random place, so that no pattern in the program decides which. */
 static bool choose_next_sample(struct thread *thread, uint32_t rate) {
@@ -110,7 +111,7 @@ zl_task zl_task_stage(zl_site *site, zl_str name) {
 
 /* A first phase that is not number 1 tells readers that zones may be open. */
 uint64_t zl_task_create_stand_in(struct thread *thread) {
-    zl_str name = {unknown_name, strlen(unknown_name)};
+    zl_str name = {unknown_name, sizeof UNKNOWN_NAME - 1};
     uint64_t handle = sampled(thread) ? create_kept(thread, EVENT_TASK_CREATE, nullptr, name) : 0;
     if (handle)
         task_record(handle)->phase = 1;
@@ -121,7 +122,7 @@ void zl_task_carry_over(const struct thread *thread, struct task_record *record)
     record->used_in = thread->era;
     record->site = 0;
     if (!record->name_size)
-        task_keep_name(record, (zl_str){unknown_name, strlen(unknown_name)});
+        task_keep_name(record, (zl_str){unknown_name, sizeof UNKNOWN_NAME - 1});
     record->phase += !record->phase;
     record->ticks = record->inner = record->skips.depth = 0;
     SET_RELAXED(record->lost, false);
