@@ -3,7 +3,8 @@
 #include "runtime/quick.h"
 
 #define UNKNOWN_NAME "(created before the recording)"
-static const char unknown_name[SHORT_TEXT] = UNKNOWN_NAME;
+/* With sanitizers GCC keeps the copy for longer texts, and would warn that it reads past the end. */
+static const char unknown_name[SHORT_TEXT + 1] = UNKNOWN_NAME;
 
 /* One task is kept from each run of `rate`, at a random place, so that no pattern in the program decides which. */
 static bool choose_next_sample(struct thread *thread, uint32_t rate) {
