@@ -106,7 +106,9 @@ static bool read_header(struct sheet *sheet, const char *line, struct error *err
     char header[256] = "";
     for (size_t i = 0, size = 0; i < sheet->columns && size < sizeof header; i++)
         size += (size_t)snprintf(header + size, sizeof header - size, "%s%s", i ? "," : "", sheet->fields.items[i]);
-    if (strcasecmp(header, HEADER) == 0 || strcasecmp(header, HEADER TRUNCATED_MEAN_COLUMNS) == 0)
+    /* Under another separator, fewer fields can hold the commas. */
+    if (sheet->columns >= COLUMNS &&
+        (strcasecmp(header, HEADER) == 0 || strcasecmp(header, HEADER TRUNCATED_MEAN_COLUMNS) == 0))
         return true;
     if (strcasestr(header, "ns_since_start") || strcasestr(header, "GPU execution time"))
         return error_set(error, "this is a per-event CSV; export the summary, without --unwrap or --gpu");
