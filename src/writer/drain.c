@@ -174,7 +174,7 @@ static inline bool take_event(struct reading *reading) {
         event.name_size = (uint32_t)sizes;
         event.text_size = sizes >> 32;
         size_t words = wire_words(event.name_size + event.text_size);
-        if (event.name_size > EVENT_MAX_NAME || event.text_size > WIRE_MAX_PIECE ||
+        if (event.name_size > (named ? EVENT_MAX_NAME : 0) || event.text_size > WIRE_MAX_PIECE ||
             words > (size_t)(reading->end - reading->at))
             return false;
         event.name = named ? (const char *)reading->at : nullptr;

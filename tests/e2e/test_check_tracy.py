@@ -69,6 +69,7 @@ class Summaries(checking.TestCase):
             ("name,src_file,src_line,ns_since_start,exec_time_ns,thread,value\nparse,a.c,1,5,5,1,\n", "per-event"),
             ("MessageName,total_ns\nparse,5\n", "messages"),
             ("zone,count\nparse,1\n", ":1: wrong header"),
+            (HEADER.replace(",", ";", 1) + "\na;b\n", ":1: wrong header"),
             (unquoted()[:-20], ":5: "),
             (unquoted().replace("0.050000", "0,05"), ":3: "),
             (unquoted().replace("3000", "3E+03"), ":2: total_ns"),
