@@ -14,7 +14,6 @@
 static struct {
     int (*init)(const char *thread, uint64_t rank, uint64_t ranks);
     void *(*start)(int kind, const char *name);
-    void *(*resume)(int kind, const char *name);
     void (*stop)(void *timer);
     void (*yield)(void *timer);
     void (*sample_value)(const char *name, double value, bool per_thread);
@@ -36,8 +35,10 @@ ALWAYS_INLINE const char *name_of(struct label *label) {
     return qualified ? qualified->name : label->name;
 }
 
-ALWAYS_INLINE void open_zone(struct bridge_thread *, struct zone *zone, bool split) {
-    zone->handle[0] = (uintptr_t)(split ? apex.resume : apex.start)(BY_NAME, name_of(zone->label));
+/* APEX counts no call for a part that yields, nor for one begun by apex_resume. So each part starts, and the last
+ * counts. */
+ALWAYS_INLINE void open_zone(struct bridge_thread *, struct zone *zone, bool) {
+    zone->handle[0] = (uintptr_t)apex.start(BY_NAME, name_of(zone->label));
 }
 
 ALWAYS_INLINE void close_zone(struct bridge_thread *, struct zone *zone, bool split) {
@@ -46,7 +47,7 @@ ALWAYS_INLINE void close_zone(struct bridge_thread *, struct zone *zone, bool sp
 }
 
 static void enter(struct bridge_thread *thread, struct task *task, const zl_event *) {
-    open_zone(thread, &task->segment, task->resumed);
+    open_zone(thread, &task->segment, false);
 }
 
 static void leave(struct bridge_thread *thread, struct task *task, const zl_event *event) {
@@ -137,8 +138,8 @@ static const char *start(void **) {
     if (!dlsym(library, "apex_init") && !(library = dlopen(path ? path : "libapex.so", RTLD_NOW | RTLD_NODELETE)))
         return path ? dlerror() : "libapex.so cannot be loaded; give its path in ZONELINE_APEX";
 #define BIND(name) bind(library, "apex_" #name, (void *)&apex.name)
-    if (!(BIND(init) && BIND(start) && BIND(resume) && BIND(stop) && BIND(yield) && BIND(sample_value) &&
-          BIND(register_thread) && BIND(exit_thread) && BIND(send) && BIND(recv)))
+    if (!(BIND(init) && BIND(start) && BIND(stop) && BIND(yield) && BIND(sample_value) && BIND(register_thread) &&
+          BIND(exit_thread) && BIND(send) && BIND(recv)))
         return dlerror();
     bool ours = apex.init("main", 0, 1) == 0;
     thread_stage = KNOWN_THREAD;

@@ -22,10 +22,6 @@ void *apex_start(int kind, const char *name) {
     return begin("start", kind, name);
 }
 
-void *apex_resume(int kind, const char *name) {
-    return begin("resume", kind, name);
-}
-
 void apex_stop(void *timer) {
     note_plain("end", (uintptr_t)timer, "");
 }

@@ -56,7 +56,7 @@ class Apex(Shared, consumers.TestCase):
         whole = {name.replace("read", "disk/read"): n for name, n in WHOLE_ZONES.items()}
         self.assertEqual(calls.counts(), {**whole, "job": 1, "across": 1, "scoped": 4})
         parts = [(zone.path, zone.begin.detail, zone.ended) for zone in calls.named("across")]
-        self.assertEqual(parts, [("job>across", "start", "yield"), ("schedule>job>across", "resume", "end")])
+        self.assertEqual(parts, [("job>across", "start", "yield"), ("schedule>job>across", "start", "end")])
         plots = calls.of("plot", "name", "detail")
         self.assertEqual([value for name, value in plots if name == "queue"], [str(n) for n in range(10)])
         self.assertEqual([name for name, _ in plots].count("request"), 2)
