@@ -26,7 +26,8 @@
 
 #include "detail/expansion.h"
 
-#define ZL_STR(pointer, ...) ZL_I_VALUE(zl_i_sized("", 0), zl_i_sized(pointer, ZL_I_NUMBER(size_t, __VA_ARGS__)))
+#define ZL_STR(pointer, ...) \
+    ZL_I_VALUE(zl_i_sized("", 0), zl_i_sized(ZL_I_CHARS(pointer), ZL_I_NUMBER(size_t, __VA_ARGS__)))
 
 /* Domains. ZL_DOMAIN stands at file scope, in a header if you like. */
 #define ZL_DOMAIN(var, name) ZL_I_DEFINE_DOMAIN(var, ZL_I_LITERAL(name))

@@ -88,6 +88,9 @@ void arguments(struct bits bits, enum color color, volatile long *shared, int co
     ZL_ARG("zero", 0);
     ZL_ARG("buffer", buffer);
     ZL_ARG("sized", ZL_STR(buffer, sizeof buffer - 2));
+    ZL_TEXT(&byte);
+    ZL_ARG("bytes", &byte);
+    ZL_ZONE_DYN(ZL_STR(&byte, 1));
     ZL_ARG("precise", precise);
     ZL_ARG("byte", byte);
     ZL_ARG("truth", byte > 0);

@@ -3,6 +3,7 @@ extern "C" {
 #include <zoneline/zoneline.hpp>
 }
 
+#include <array>
 #include <atomic>
 #include <string>
 #include <string_view>
@@ -77,6 +78,14 @@ void arguments(const std::string &text, std::string_view view, const std::atomic
     ZL_ZONE_DYN(view);
     ZL_TEXT(text + "temporary");
     ZL_TEXT(nullptr);
+    const unsigned char bytes[] = "bytes";
+    ZL_TEXT(bytes);
+#ifdef __cpp_char8_t
+    ZL_TEXT(std::u8string());
+#endif
+    ZL_TEXT(std::array<unsigned char, 1>{});
+    ZL_ARG("bytes", bytes);
+    ZL_ARG("sized", ZL_STR(bytes, 1));
     ZL_ARG("string", text);
     ZL_ARG_DYN(text, view);
     ZL_ARG("enum class", level::low);

@@ -17,9 +17,9 @@ static void stages(void) {
 
 static void data(void) {
     ZL_ZONE("data");
-    ZL_TEXT("plain");
+    ZL_TEXT((const unsigned char *)"plain");
     ZL_TEXT("");
-    ZL_TEXT(ZL_STR("sized and more", 5));
+    ZL_TEXT(ZL_STR((const signed char *)"sized and more", 5));
     ZL_TEXTF("%s %03d", "formatted", 7);
     ZL_VALUE(INT64_MIN);
     ZL_COLOR(0xabcdef);
@@ -27,6 +27,7 @@ static void data(void) {
     ZL_ARG("unsigned", UINT64_MAX);
     ZL_ARG("real", 0.25);
     ZL_ARG("text", "words");
+    ZL_ARG("bytes", (const uint8_t *)"octets");
     ZL_ARG_DYN("chosen", 1);
 }
 

@@ -16,6 +16,10 @@ ZL_I_INLINE zl_str zl_i_sized(const char *data, size_t size) {
     return text;
 }
 
+ZL_I_INLINE const char *zl_i_chars(const char *text) {
+    return text;
+}
+
 ZL_I_INLINE zl_str zl_i_own_name(void) {
     zl_str none = {ZL_I_NULL, 0};
     return none;
@@ -66,8 +70,32 @@ ZL_I_INLINE zl_id zl_i_no_id(void) {
 #ifdef __cplusplus
 extern "C++" {
 
+/* Many libraries keep their text in another kind of byte. */
+template <class Byte>
+struct zl_i_byte {};
+#define ZL_I_BYTE(byte)            \
+    template <>                    \
+    struct zl_i_byte<byte> {       \
+        using text = const char *; \
+    };
+ZL_I_BYTE(unsigned char)
+ZL_I_BYTE(signed char)
+#ifdef __cpp_char8_t
+ZL_I_BYTE(char8_t)
+#endif
+
+template <class Byte>
+ZL_I_INLINE typename zl_i_byte<Byte>::text zl_i_chars(const Byte *text) {
+    return reinterpret_cast<const char *>(text);
+}
+
 ZL_I_INLINE zl_str zl_i_str(const char *text) {
     return zl_i_from_chars(text);
+}
+
+template <class Byte, class = typename zl_i_byte<Byte>::text>
+ZL_I_INLINE zl_str zl_i_str(const Byte *text) {
+    return zl_i_from_chars(zl_i_chars(text));
 }
 
 ZL_I_INLINE zl_str zl_i_str(zl_str text) {
@@ -75,10 +103,12 @@ ZL_I_INLINE zl_str zl_i_str(zl_str text) {
 }
 
 /* std::string, std::string_view and their like, without their headers. */
+/* NOLINTBEGIN(bugprone-suspicious-stringview-data-usage): the size follows */
 template <class Text>
-ZL_I_INLINE auto zl_i_str(const Text &text) -> decltype(zl_i_sized(text.data(), text.size())) {
-    return zl_i_sized(text.data(), text.size());
+ZL_I_INLINE auto zl_i_str(const Text &text) -> decltype(zl_i_sized(zl_i_chars(text.data()), text.size())) {
+    return zl_i_sized(zl_i_chars(text.data()), text.size());
 }
+/* NOLINTEND(bugprone-suspicious-stringview-data-usage) */
 
 template <bool Condition>
 struct zl_i_only_if {};
@@ -161,6 +191,7 @@ struct zl_i_style {
 };
 }
 
+#define ZL_I_CHARS(pointer) zl_i_chars(pointer)
 #define ZL_I_STR(...) zl_i_str(__VA_ARGS__)
 #define ZL_I_NUMBER(type, ...) zl_i_number<type>(__VA_ARGS__)
 #define ZL_I_ADDRESS(...) zl_i_address(__VA_ARGS__)
@@ -170,6 +201,19 @@ struct zl_i_style {
 #define ZL_I_COLOR(rgb) (zl_i_style<nullptr, (rgb)>::color)
 
 #else
+
+/* Many libraries keep their text in another kind of byte. */
+ZL_I_INLINE const char *zl_i_bytes(const void *text) {
+    return (const char *)text;
+}
+
+ZL_I_INLINE zl_str zl_i_from_bytes(const void *text) {
+    return zl_i_from_chars(zl_i_bytes(text));
+}
+
+ZL_I_INLINE void zl_i_arg_bytes(zl_site *site, zl_str key, const void *value) {
+    zl_arg_text(site, key, zl_i_from_bytes(value));
+}
 
 ZL_I_INLINE zl_id zl_i_id_same(zl_id id) {
     return id;
@@ -188,7 +232,13 @@ ZL_I_INLINE void zl_i_arg_long_double(zl_site *site, zl_str key, long double val
 }
 
 /* clang-format off */
-#define ZL_I_STR(...) _Generic((__VA_ARGS__), zl_str: zl_i_from_str, default: zl_i_from_chars)(__VA_ARGS__)
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define ZL_I_FOR_BYTES(function) \
+    unsigned char *: function, const unsigned char *: function, signed char *: function, const signed char *: function
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define ZL_I_CHARS(pointer) _Generic((pointer), ZL_I_FOR_BYTES(zl_i_bytes), default: zl_i_chars)(pointer)
+#define ZL_I_STR(...) \
+    _Generic((__VA_ARGS__), zl_str: zl_i_from_str, ZL_I_FOR_BYTES(zl_i_from_bytes), default: zl_i_from_chars)(__VA_ARGS__)
 #define ZL_I_NUMBER(type, ...) ((type)+(__VA_ARGS__))
 #define ZL_I_ADDRESS(...) ((uint64_t)(uintptr_t)(1 ? (__VA_ARGS__) : 0))
 /* Every branch must be valid for every type, so the innermost selection keeps a zl_id away from the cast. */
@@ -198,6 +248,7 @@ ZL_I_INLINE void zl_i_arg_long_double(zl_site *site, zl_str key, long double val
                  default: ZL_I_ADDRESS(_Generic((__VA_ARGS__), zl_id: 0, default: (__VA_ARGS__)))))
 #define ZL_I_ARG(...)                                                                               \
     _Generic((__VA_ARGS__), char *: zl_i_arg_chars, const char *: zl_i_arg_chars, zl_str: zl_arg_text, \
+             ZL_I_FOR_BYTES(zl_i_arg_bytes),                                                        \
              float: zl_i_arg_float, double: zl_arg_double, long double: zl_i_arg_long_double,       \
              unsigned long: zl_arg_uint, unsigned long long: zl_arg_uint, default: zl_arg_int)
 /* clang-format on */
