@@ -95,9 +95,10 @@ install:
 	@cmake --install "$(BUILD)"
 
 # A build of its own, so that the packages hold no plugin that needs a library from outside Debian.
+packages: CONDA := $(abspath $(BUILD)-packages/conda)
 packages:
 	$(call need,packages)
-	@cmake -S . -B "$(BUILD)-packages" --log-level=NOTICE -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_INSTALL_PREFIX=/usr $(CMAKE_FLAGS)
+	$(call configure,$(BUILD)-packages,-DCMAKE_INSTALL_PREFIX=/usr)
 	$(call build,$(BUILD)-packages,package)
 
 clean:

@@ -1,4 +1,4 @@
-# A relocatable tree: every path in the package files is relative to the file that holds it.
+# A relocatable tree: outside /usr, every path in the package files is relative to the file that holds it.
 
 include(CMakePackageConfigHelpers)
 
@@ -28,19 +28,34 @@ write_basic_package_version_file(zoneline-config-version.cmake COMPATIBILITY Sam
 install(FILES cmake/zoneline-config.cmake cmake/zoneline-check.cmake ${PROJECT_BINARY_DIR}/zoneline-config-version.cmake
         DESTINATION ${package_dir})
 
-file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-
-function(zoneline_install_pc name cflags libs private_libs)
-  if(NOT ZONELINE_RECORDS)
-    set(cflags "")
-    set(libs "")
-    set(private_libs "")
-  endif()
-  configure_file(cmake/zoneline.pc.in ${name}.pc @ONLY)
-  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+# zoneline_configure_pc(FOLDER LIBDIR INCLUDEDIR RUN_PATH)
+function(zoneline_configure_pc folder pc_libdir pc_includedir run_path)
+  foreach(name zoneline zoneline-static zoneline-off)
+    set(cflags -DZONELINE_ENABLE)
+    set(libs "-L\${libdir} ${run_path}-lzoneline")
+    set(private_libs "-pthread -ldl")
+    if(name STREQUAL "zoneline-off" OR NOT ZONELINE_RECORDS)
+      set(cflags "")
+      set(libs "")
+      set(private_libs "")
+    elseif(name STREQUAL "zoneline-static")
+      set(libs "-L\${libdir} -l:libzoneline.a ${private_libs}")
+      set(private_libs "")
+    endif()
+    configure_file(cmake/zoneline.pc.in ${folder}/${name}.pc @ONLY)
+  endforeach()
 endfunction()
 
-# The run path lets a program start from a private prefix without LD_LIBRARY_PATH.
-zoneline_install_pc(zoneline -DZONELINE_ENABLE [[-L${libdir} -Wl,-rpath,${libdir} -lzoneline]] "-pthread -ldl")
-zoneline_install_pc(zoneline-static -DZONELINE_ENABLE [[-L${libdir} -l:libzoneline.a -pthread -ldl]] "")
-zoneline_install_pc(zoneline-off "" "" "")
+# The run path lets a program start from a private prefix without LD_LIBRARY_PATH. In /usr it would put the system's
+# libraries before the program's own, and so would a -L that pkg-config does not recognise as the system's.
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+zoneline_configure_pc(pc/private [[${pcfiledir}/..]] "\${pcfiledir}/${to_headers}" [[-Wl,-rpath,${libdir} ]])
+cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_LIBDIR BASE_DIRECTORY /usr OUTPUT_VARIABLE system_libraries)
+cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_INCLUDEDIR BASE_DIRECTORY /usr OUTPUT_VARIABLE system_headers)
+zoneline_configure_pc(pc/system ${system_libraries} ${system_headers} "")
+install(CODE [[
+  set(zoneline_pc private)
+  if(CMAKE_INSTALL_PREFIX STREQUAL "/usr")
+    set(zoneline_pc system)
+  endif()]])
+install(DIRECTORY "${PROJECT_BINARY_DIR}/pc/\${zoneline_pc}/" DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

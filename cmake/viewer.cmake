@@ -14,6 +14,7 @@ foreach(path ${page_paths})
   string(APPEND page_entries "    {\"${path}\", (const char *)${symbol}},\n")
 endforeach()
 file(CONFIGURE OUTPUT page_texts.c CONTENT [[
+/* ccache:disable, since it would miss a change in an embedded file. */
 #include "http/page_files.h"
 
 @page_texts@

@@ -57,8 +57,39 @@ void comparison_add_run(struct comparison *comparison, enum side side, const str
         comparison->partial |= trace->files.items[i].run.wrapped;
 }
 
-static int rising(const void *a, const void *b) {
-    return ORDER(*(const double *)a, *(const double *)b);
+static double median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, order_doubles);
+    return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
+}
+
+static size_t run_number(const struct comparison *comparison, const struct run_figures *run) {
+    return (run->side == SIDE_NEW ? comparison->runs[SIDE_BASE] : 0) + run->run;
+}
+
+static void scale_runs(struct comparison *comparison, const double *work, double wanted) {
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        for (size_t k = 0; k < comparison->rows.items[i].runs.count; k++) {
+            struct run_figures *run = &comparison->rows.items[i].runs.items[k];
+            for (enum figure figure = 0; figure < FIGURE_TYPICAL; figure++)
+                run->figures[figure] = run->figures[figure] * wanted / work[run_number(comparison, run)];
+        }
+}
+
+bool comparison_equalise(struct comparison *comparison, const char *unit) {
+    size_t base_runs = comparison->runs[SIDE_BASE], runs = base_runs + comparison->runs[SIDE_NEW], found = 0;
+    double *work = memory_zeroed(runs + base_runs, sizeof *work);
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct compared_row *row = &comparison->rows.items[i];
+        for (size_t k = 0; k < row->runs.count && strcmp(row->name, unit) == 0; k++) {
+            double *done = &work[run_number(comparison, &row->runs.items[k])];
+            found += *done == 0;
+            *done += row->runs.items[k].figures[FIGURE_COUNT];
+        }
+    }
+    if (found == runs)
+        scale_runs(comparison, work, median(memcpy(work + runs, work, base_runs * sizeof *work), base_runs));
+    free(work);
+    return found == runs;
 }
 
 /* A run that lacks the row has sums of 0, and says nothing about instances. */
@@ -70,8 +101,7 @@ static double median_figure(const struct compared_row *row, enum side side, enum
             scratch[count++] = row->runs.items[i].figures[figure];
     while (figure < FIGURE_TYPICAL && count < runs)
         scratch[count++] = 0;
-    qsort(scratch, count, sizeof *scratch, rising);
-    return count ? (scratch[(count - 1) / 2] + scratch[count / 2]) / 2 : NAN;
+    return median(scratch, count);
 }
 
 static int by_side_and_run(const void *first, const void *second) {

@@ -67,6 +67,9 @@ struct comparison {
  * out; it may be null. */
 void comparison_add_run(struct comparison *comparison, enum side side, const struct statistics *statistics,
                         const struct filter *ignored);
+/* For runs that did different amounts of work: scales each one's counts and sums as if the zone, range or frame of that
+ * name had finished as often as in the base's median run. Returns false if some run lacks it. */
+bool comparison_equalise(struct comparison *comparison, const char *unit);
 /* Once, with at least one run on each side. A `threshold` of 0.1 is 10%. */
 void comparison_finish(struct comparison *comparison, double threshold);
 void comparison_free(struct comparison *comparison);

@@ -132,7 +132,10 @@ static void split_time(struct flow *flow) {
         }
         if (at == flow->steps.count)
             break;
-        add_part(flow, last_to_end, at, until);
+        /* A sender's zone can outlast its message. What follows is then a wait at the receiver. */
+        bool handed_over = at && steps[at - 1].kind == STEP_RECEIVE && steps[at - 1].partner != NO_STEP &&
+                           steps[at - 1].track != steps[last_to_end].track;
+        add_part(flow, handed_over ? at - 1 : last_to_end, at, until);
         if (steps[at].end > steps[last_to_end].end || steps[at].start == steps[last_to_end].end)
             last_to_end = at;
         if (steps[at].kind == STEP_PHASE)

@@ -108,6 +108,8 @@ static void on_task_event(void *context, const struct trace_event *event, struct
                           const struct place *place) {
     if (event && (task->state == TASK_RUNNING) != (before->state == TASK_RUNNING))
         change(context, task->track, event->time, task->state == TASK_RUNNING ? task->site : innermost(place));
+    else if (event && event->kind == EVENT_TASK_RENAME && place->task == task)
+        change(context, place->track, event->time, innermost(place));
 }
 
 struct visitor message_path_visitor(struct message_path *path) {

@@ -72,13 +72,9 @@ static double chance_of(const struct noise_sample *sample, double change, double
     return student_tail(fabs(change) / sqrt(variance * leverage), freedom + weight);
 }
 
-static int rising(const void *a, const void *b) {
-    return ORDER(*(const double *)a, *(const double *)b);
-}
-
 /* Sorts them, and gives those that are left out the value of the slowest that is kept. Returns how many are kept. */
 static size_t trim(double *figures, size_t count, bool wanted) {
-    qsort(figures, count, sizeof *figures, rising);
+    qsort(figures, count, sizeof *figures, order_doubles);
     size_t kept = count - (wanted ? count / TRIMMED_SHARE : 0);
     for (size_t i = kept; i < count; i++)
         figures[i] = figures[kept - 1];

@@ -10,13 +10,15 @@
 #define MAX_RUNS 10000
 
 static struct report_request request = {.renderers = verdict_renderers};
-static char *fail_above;
+static char *fail_above, *unit;
 static const char **ignored;
 
 static const struct poptOption options[] = {
     {"fail-above", '\0', POPT_ARG_STRING, &fail_above, 0,
      "exit with 1 if a zone is slower by more than this, beyond the noise", "PERCENT"},
     {"ignore", '\0', POPT_ARG_ARGV, &ignored, 0, "leave out this name, exact or as a glob; may be repeated", "PATTERN"},
+    {"per", '\0', POPT_ARG_STRING, &unit, 0,
+     "for runs under a timed load: compare them at equal counts of this zone, range or frame", "NAME"},
     REPORT_OPTIONS(request, VERDICT_FORMATS),
     OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
     POPT_TABLEEND,
@@ -85,6 +87,10 @@ static int compare(struct report *report, struct diff *diff, const struct invoca
     if (!read)
         return STATUS_UNUSABLE;
     struct comparison *comparison = &diff->comparison;
+    if (unit && !comparison_equalise(comparison, unit)) {
+        complain("--per: '%s' must finish in every run, and pass the filters", unit);
+        return STATUS_UNUSABLE;
+    }
     comparison_finish(comparison, diff->threshold);
     findings_add_losses(&diff->problems, &diff->health);
     if (comparison->rows.count == comparison->verdicts[VERDICT_NEW] + comparison->verdicts[VERDICT_VANISHED])
@@ -97,7 +103,7 @@ static int compare(struct report *report, struct diff *diff, const struct invoca
 static int run(const struct invocation *invocation) {
     static const char *const sections[] = {"zones", "problems", "summary", nullptr};
     struct error error;
-    struct diff diff = {.threshold = DISPLAY_THRESHOLD, .gated = fail_above};
+    struct diff diff = {.threshold = DISPLAY_THRESHOLD, .gated = fail_above, .unit = unit};
     if (invocation->operand_count != SIDES)
         return usage_error(invocation, "give two sides, each a trace or a folder of runs");
     if (fail_above && !parse_percentage(fail_above, &diff.threshold, &error))
@@ -126,6 +132,7 @@ const struct command diff_command = {
         (const struct example[]){
             {"What changed", "zoneline diff before.zlt after.zlt"},
             {"In CI", "zoneline diff base/ new/ --fail-above 10% --ignore 'wait*' --format markdown > comment.md"},
+            {"A server under a load that lasts a fixed time", "zoneline diff base/ new/ --per request"},
             {},
         },
     .run = run,

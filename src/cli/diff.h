@@ -11,7 +11,8 @@ struct diff {
     struct health health;
     struct findings problems; /* why the runs cannot be trusted */
     double threshold;
-    bool gated; /* regressions and problems fail it */
+    const char *unit; /* of work, if the runs were scaled to equal amounts */
+    bool gated;       /* regressions and problems fail it */
 };
 
 static inline size_t diff_failures(const struct diff *diff) {

@@ -131,6 +131,17 @@ static void name_regressions(struct report *report, const struct diff *diff) {
     }
 }
 
+/* Under a timed load a faster program does more work, which looks like a regression of its sums. */
+static bool blames_more_work(const struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct compared_row *row = &comparison->rows.items[i];
+        if (row->verdict == VERDICT_SLOWER && row->sign != SIGN_TYPICAL &&
+            row->figures[SIDE_NEW][FIGURE_COUNT] > row->figures[SIDE_BASE][FIGURE_COUNT])
+            return true;
+    }
+    return false;
+}
+
 static void write_conclusion(struct report *report, const struct diff *diff) {
     const size_t *runs = diff->comparison.runs, *verdicts = diff->comparison.verdicts;
     name_regressions(report, diff);
@@ -141,6 +152,10 @@ static void write_conclusion(struct report *report, const struct diff *diff) {
                 format_counted(runs[SIDE_NEW], "new run", "new runs").text,
                 format_counted(runs[SIDE_BASE], "base run", "base runs").text, format_percentage(diff->threshold).text,
                 verdicts[VERDICT_SLOWER], verdicts[VERDICT_FASTER], verdicts[VERDICT_NEW], verdicts[VERDICT_VANISHED]);
+    if (diff->unit)
+        report_note(report, "Counts and sums are scaled to equal counts of '%.200s'.", diff->unit);
+    else if (blames_more_work(&diff->comparison))
+        report_note(report, "If the new runs simply did more work, name its unit with --per.");
     if (runs[SIDE_BASE] + runs[SIDE_NEW] < NOISE_MEASURING_RUNS)
         report_note(report, "So few runs cannot show the noise, and some is assumed. Give a folder of five a side.");
     else if (verdicts[VERDICT_UNCLEAR])

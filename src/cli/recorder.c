@@ -83,6 +83,15 @@ static void report(const struct writer *writer, bool named_by_user, const char *
         report_functions(summary.functions);
 }
 
+/* A misspelt domain would otherwise give an empty trace and no reason. */
+static void report_silent_domains(const struct writer *writer) {
+    struct domain_choice choice;
+    for (const char *list = zl_os_getenv(DOMAINS_VARIABLE); domain_list_next(&list, &choice);)
+        if (choice.enabled && !writer_has_domain(writer, choice.pattern))
+            complain(DOMAINS_VARIABLE ": nothing was recorded in '%.*s'", (int)choice.pattern.size,
+                     choice.pattern.data);
+}
+
 char *recorder_command_line(const char *const *words) {
     char *line = nullptr;
     size_t size;
@@ -154,6 +163,8 @@ static int see_command_through(struct writer *writer, struct os_child *child, co
            lives_on ? "no annotated program has run yet"
                     : "no program that ran was built with Zoneline's annotations on "
                       "(--functions, --nvtx, --itt and --mpi record others)");
+    if (!lives_on && writer_summary(writer).processes)
+        report_silent_domains(writer);
     if (lives_on) {
         complain("processes that %s started are still running, and keep recording to %s", name,
                  writer_summary(writer).path);
@@ -204,17 +215,19 @@ static bool has_ended(int32_t pid, int watch) {
 int recorder_attach(const struct writer_settings *settings, const char *output, int32_t pid, int64_t duration) {
     struct error error;
     os_hold_standard_descriptors();
-    struct doorbell *doorbell = remote_find_doorbell(pid, &error);
-    if (!doorbell) {
+    attach_targets targets = {};
+    if (!remote_find_targets(&targets, pid, complain, &error)) {
         complain("%s", error.message);
         return RECORDER_FAILED;
     }
     os_catch_stop_signals();
     struct writer *writer = open_writer(settings, output, "process-%p", pid, "");
+    if (writer)
+        remote_ring(&targets, writer_segment(writer), writer_key(writer), complain);
+    remote_release(&targets);
     if (!writer)
         return RECORDER_FAILED;
     int watch = os_fate_watch(pid);
-    remote_ring(doorbell, pid, writer_segment(writer), writer_key(writer));
     if (duration == INT64_MAX && isatty(STDERR_FILENO))
         complain("recording process %d; press Ctrl-C to stop", pid);
     for (int64_t began = zl_os_monotonic(); zl_os_monotonic() - began < duration && !os_stop_requested() &&

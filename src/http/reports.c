@@ -21,7 +21,7 @@ static const struct offer {
     {"flows", FILTERS "top id ", " by-text "},
     {"locks", FILTERS, ""},
     {"memory", FILTERS, ""},
-    {"diff", " section fail-above ignore ", ""},
+    {"diff", " section fail-above ignore per ", ""},
     {},
 };
 

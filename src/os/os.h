@@ -69,6 +69,7 @@ int32_t zl_os_pid(void);
 int32_t zl_os_parent_pid(void);
 int32_t zl_os_tid(void);
 void zl_os_thread_name(char name[16]);
+/* As it was at the first call: servers overwrite their arguments to show a title. */
 const char *zl_os_program_name(void);
 /* The arguments, joined by spaces and cut to fit. */
 void zl_os_command_line(char *text, size_t size);

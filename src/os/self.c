@@ -29,7 +29,10 @@ void zl_os_thread_name(char name[16]) {
 }
 
 const char *zl_os_program_name(void) {
-    return program_invocation_short_name;
+    static char name[64];
+    if (!*name)
+        snprintf(name, sizeof name, "%s", program_invocation_short_name);
+    return name;
 }
 
 void zl_os_command_line(char *text, size_t size) {

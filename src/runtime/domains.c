@@ -2,59 +2,57 @@
 
 #include <string.h>
 
-#define SPACE " \t\r\n"
+#include "wire/domains.h"
 
+/* The list has the newest first. */
 struct domain_switch {
     struct domain_switch *next;
     _Atomic bool enabled;
+    bool is_pattern;
     size_t size;
     char name[];
 };
 
-static zl_str canonical(zl_str name) {
-    static const char unnamed[] = "default";
-    return name.size ? name : (zl_str){unnamed, sizeof unnamed - 1};
-}
-
-static struct domain_switch *find(zl_str name) {
+static struct domain_switch *find(struct domain_text name) {
     struct domain_switch *found = zl_process->domain_switches;
     while (found && (found->size != name.size || memcmp(found->name, name.data, name.size) != 0))
         found = found->next;
     return found;
 }
 
-bool zl_domains_enabled(zl_str name) {
-    const struct domain_switch *found = find(canonical(name));
+static bool is_enabled(struct domain_text name) {
+    const struct domain_switch *found = find(name);
+    for (const struct domain_switch *each = zl_process->domain_switches; each && !found; each = each->next)
+        if (each->is_pattern && domain_matches((struct domain_text){each->name, each->size}, name))
+            found = each;
     return found ? found->enabled : !zl_process->unlisted_domains_off;
 }
 
-bool zl_domains_switch(zl_str name, bool enabled) {
-    name = canonical(name);
+static void set(struct domain_text name, bool enabled, bool is_pattern) {
     struct domain_switch *found = find(name);
-    if (found)
-        return atomic_exchange(&found->enabled, enabled) != enabled;
-    found = zl_process_allocate(sizeof *found + name.size);
-    if (!found)
-        return false;
-    found->next = zl_process->domain_switches;
-    found->enabled = enabled;
-    found->size = name.size;
-    memcpy(found->name, name.data, name.size);
-    zl_process->domain_switches = found;
-    return enabled == zl_process->unlisted_domains_off;
+    if (found) {
+        found->enabled = enabled;
+    } else if ((found = zl_process_allocate(sizeof *found + name.size))) {
+        *found = (struct domain_switch){zl_process->domain_switches, enabled, is_pattern, name.size};
+        memcpy(found->name, name.data, name.size);
+        zl_process->domain_switches = found;
+    }
+}
+
+bool zl_domains_enabled(zl_str name) {
+    return is_enabled(domain_name(name.data, name.size));
+}
+
+bool zl_domains_switch(zl_str name, bool enabled) {
+    bool before = zl_domains_enabled(name);
+    set(domain_name(name.data, name.size), enabled, false);
+    return zl_domains_enabled(name) != before;
 }
 
 void zl_domains_read_environment(void) {
-    for (const char *item = zl_os_getenv("ZONELINE_DOMAINS"); item && *(item += strspn(item, "," SPACE));) {
-        bool enabled = *item != '-';
-        if (!enabled)
-            item += 1 + strspn(item + 1, SPACE);
-        zl_str name = {item, strcspn(item, ",")};
-        item += name.size;
-        while (name.size && strchr(SPACE, name.data[name.size - 1]))
-            name.size--;
-        if (name.size)
-            zl_domains_switch(name, enabled);
-        zl_process->unlisted_domains_off |= enabled;
+    struct domain_choice choice;
+    for (const char *list = zl_os_getenv(DOMAINS_VARIABLE); domain_list_next(&list, &choice);) {
+        set(choice.pattern, choice.enabled, true);
+        zl_process->unlisted_domains_off |= choice.enabled;
     }
 }

@@ -180,6 +180,7 @@ bool zl_lifecycle_start(void) {
     if (atomic_flag_test_and_set(&tried))
         return false;
     KEEP_ERRNO;
+    zl_os_program_name();
     struct process *first = zl_os_find_published(RUNTIME_LAYOUT);
     if (first) {
         __atomic_store_n(&zl_hook_v1.thread_offset, first->thread_offset, __ATOMIC_RELEASE);

@@ -63,7 +63,7 @@ SLOW_PATH void begin_unrelayed(zl_site *site, zl_str name) {
 }
 
 void zl_begin(zl_site *site, zl_str name) {
-    if (!relay_begin(site_or_plain(site), name))
+    if (zl_i_state() != STATE_DORMANT && !relay_begin(site_or_plain(site), name))
         begin_unrelayed(site, name);
 }
 
@@ -99,7 +99,8 @@ SLOW_PATH void end_slowly(void) {
 }
 
 void zl_end(void) {
-    if (!zl_i_append(zl_i_state(), ZL_I_END_EVENT) && !relay_end())
+    uint32_t state = zl_i_state();
+    if (!zl_i_append(state, ZL_I_END_EVENT) && !(state & STATE_DORMANT) && !relay_end())
         end_slowly();
 }
 

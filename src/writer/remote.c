@@ -3,10 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/map.h"
 #include "os/tools/tools.h"
 
 #define SNAPSHOT_PATIENCE (60 * SECOND)
@@ -36,36 +37,63 @@ static bool being_recorded(const struct doorbell *doorbell) {
     return same;
 }
 
-struct doorbell *remote_find_doorbell(int32_t pid, struct error *error) {
+static bool add_target(attach_targets *targets, int32_t pid, struct error *error) {
     bool foreign = false;
     int segment = os_segment_find(pid, DOORBELL_SIZE, &foreign);
     struct doorbell *doorbell = segment < 0 || foreign ? nullptr : zl_os_segment_attach(segment, &(size_t){});
-    if (!os_process_exists(pid))
-        error_set(error, "there is no process %d", pid);
-    else if (foreign)
+    if (foreign) {
         error_set(error, "process %d is another user's; run this command as that user", pid);
-    else if (!doorbell)
-        error_set(error,
-                  "process %d cannot be attached to; to allow it, build it with Zoneline and start it with "
-                  "ZONELINE_ATTACH=1, in this IPC namespace",
-                  pid);
-    else if (doorbell->version != SESSION_VERSION)
+    } else if (!doorbell) {
+        return true;
+    } else if (doorbell->version != SESSION_VERSION) {
         error_set(error, "the libzoneline of process %d and this command are different versions", pid);
-    else if (being_recorded(doorbell))
+    } else if (being_recorded(doorbell)) {
         error_set(error, "process %d is being recorded already", pid);
-    else
-        return doorbell;
+    } else {
+        ARRAY_PUSH(*targets, (struct attach_target){pid, doorbell});
+        return true;
+    }
     if (doorbell)
         zl_os_segment_detach(doorbell);
-    return nullptr;
+    return false;
 }
 
-void remote_ring(struct doorbell *doorbell, int32_t pid, int segment, uint64_t key) {
-    os_segment_hand_to(segment, pid);
-    doorbell->segment = segment;
-    doorbell->key = key;
-    doorbell->rings++;
-    __atomic_store_n(&doorbell->state, 0, __ATOMIC_SEQ_CST);
+bool remote_find_targets(attach_targets *targets, int32_t pid, remote_tell *tell, struct error *error) {
+    if (!os_process_exists(pid))
+        return error_set(error, "there is no process %d", pid);
+    if (!add_target(targets, pid, error))
+        return false;
+    struct map seen = {};
+    int position = 0;
+    for (int32_t other; (other = os_segment_next_creator(&position, DOORBELL_SIZE));)
+        if (map_put(&seen, 0, (uint64_t)other, 0) == MAP_NONE && os_process_descends(other, pid) &&
+            !add_target(targets, other, error))
+            tell("a descendant is left out: %s", error->message);
+    map_free(&seen);
+    return targets->count || error_set(error,
+                                       "process %d cannot be attached to; to allow it, build it with Zoneline and "
+                                       "start it with ZONELINE_ATTACH=1, in this IPC namespace",
+                                       pid);
+}
+
+void remote_ring(const attach_targets *targets, int segment, uint64_t key, remote_tell *tell) {
+    for (const struct attach_target *target = targets->items; target < targets->items + targets->count; target++) {
+        if (!os_segment_hand_to(segment, target->pid)) {
+            tell("process %d is left out: a recording can hold the processes of root and one other user", target->pid);
+            continue;
+        }
+        target->doorbell->segment = segment;
+        target->doorbell->key = key;
+        target->doorbell->rings++;
+        __atomic_store_n(&target->doorbell->state, 0, __ATOMIC_SEQ_CST);
+    }
+}
+
+void remote_release(attach_targets *targets) {
+    for (size_t i = 0; i < targets->count; i++)
+        zl_os_segment_detach(targets->items[i].doorbell);
+    free(targets->items);
+    *targets = (attach_targets){};
 }
 
 static char *ask_for_snapshot(struct session *session, const char *reason, struct error *error) {

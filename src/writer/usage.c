@@ -25,7 +25,8 @@ static void add_plots(struct usage_sampler *sampler, struct usage_sites *sites, 
         [USAGE_READ] = per_second(last->bytes_read, now->bytes_read, interval),
         [USAGE_WRITTEN] = per_second(last->bytes_written, now->bytes_written, interval),
     };
-    for (int plot = 0; plot < (now->has_io && last->has_io ? USAGE_PLOTS : USAGE_READ); plot++) {
+    bool own_io = now->has_io && last->has_io && now->children_faults == last->children_faults;
+    for (int plot = 0; plot < (own_io ? USAGE_PLOTS : USAGE_READ); plot++) {
         if (!sites->ids[plot])
             sites->ids[plot] = store_own_site(store, plot_names[plot]);
         struct trace_event event = {.kind = EVENT_PLOT, .site = sites->ids[plot], .time = store->now};

@@ -366,6 +366,16 @@ struct writer_summary writer_summary(const struct writer *writer) {
                                    store->run.damaged_streams != 0, store->settings->functions};
 }
 
+bool writer_has_domain(const struct writer *writer, struct domain_text pattern) {
+    const struct site_table *table = &writer->store.sites;
+    for (size_t id = 1; id < table->sites.count; id++) {
+        const char *domain = table->sites.items[id] ? table->sites.items[id]->about.domain : nullptr;
+        if (domain && domain_matches(pattern, domain_name(domain, strlen(domain))))
+            return true;
+    }
+    return false;
+}
+
 void writer_finish(struct writer *writer) {
     writer->finished = true;
     if (!writer->failed) {

@@ -3,6 +3,7 @@
 #define ZONELINE_WRITER_WRITER_H
 
 #include "os/tools/tools.h"
+#include "wire/domains.h"
 #include "wire/session.h"
 #include "writer/destination.h"
 #include "writer/settings.h"
@@ -53,6 +54,8 @@ void writer_see_out(struct writer *writer);
 /* Returns the cause if writing has failed, or null. */
 const char *writer_failure(const struct writer *writer);
 struct writer_summary writer_summary(const struct writer *writer);
+/* Whether anything was recorded in a domain that matches. */
+bool writer_has_domain(const struct writer *writer, struct domain_text pattern);
 
 /* Ends the session, which stops any program that still records, and completes the file. */
 void writer_finish(struct writer *writer);

@@ -48,7 +48,7 @@ def holders(path):
             if (process / "comm").read_text().startswith(("zoneline", "qemu")):
                 for descriptor in (process / "fd").iterdir():
                     with contextlib.suppress(OSError):
-                        if os.readlink(descriptor) == str(path):
+                        if descriptor.samefile(path):
                             found.append(int(process.name))
     return found
 

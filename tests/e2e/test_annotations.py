@@ -31,7 +31,7 @@ class Annotations(puppet.TestCase):
         (zone,) = self.listed(self.record(support.program("annotations")), "--name", "data")
         self.assertEqual(zone["text"].split("\n"), ["plain", "sized", "formatted 007"])
         self.assertEqual((int(zone["value"]), zone["color"]), (-(2**63), "#abcdef"))
-        expected = {"signed": -5, "unsigned": str(2**64 - 1), "real": 0.25, "text": "words", "chosen": 1}
+        expected = {"signed": -5, "unsigned": str(2**64 - 1), "real": 0.25, "text": "words", "bytes": "octets", "chosen": 1}
         self.assertEqual(zone["args"], expected)
 
     def test_long_text_is_kept_or_visibly_cut(self):
@@ -88,6 +88,10 @@ class Usage(puppet.TestCase):
         self.assertGreater(plots["resident memory (bytes)"]["max"], 32 << 20)
         for name in ["CPU use (% of a core)", "context switches (per s)", "I/O written (bytes per s)"]:
             self.assertGreater(plots[name]["max"], 0, name)
+
+    def test_what_a_child_wrote_is_not_its_parents(self):
+        trace = self.record(puppet.orders("sleep 200", "writing-child", "sleep 200"), flags=["--usage-every", "10ms"])
+        self.assertEqual(self.plots(trace)["I/O written (bytes per s)"]["max"], 0)
 
     def test_sampling_can_be_switched_off(self):
         self.assertEqual(self.plots(self.record(puppet.orders("work 300"), flags=["--usage-every", "0"])), {})

@@ -74,6 +74,23 @@ class Attach(puppet.TestCase):
         self.assertEqual((self.counts(trace), self.info(trace)["processes"][0]["pid"]), ({"tick": 4}, int(pid)))
         self.dismiss(process)
 
+    def test_a_server_with_its_workers(self):
+        process, other = (self.start_puppet(puppet.orders(), env=ALLOWED) for _ in range(2))
+        self.tell(other, "ticking-thread stranger")
+        process.stdin.write("worker w\nworker w\n")
+        process.stdin.flush()
+        workers = [int(process.stdout.readline()) for _ in range(2)]
+        self.zoneline("record", "--pid", process.pid, "--duration", "1s", "-o", "t.zlt")
+        found = [(each["pid"], each["name"], each["command"].split()[0]) for each in self.info("t.zlt")["processes"]]
+        self.assertCountEqual(found, [(pid, "puppet", "w") for pid in workers])
+
+    def test_through_a_wrapper_that_is_not_annotated(self):
+        wrapper = self.start_puppet("sh", "-c", '"$@"; exit', "sh", puppet.orders(), env=ALLOWED)
+        recorder, trace = self.attach(wrapper)
+        self.tell(wrapper, "ticks 4")
+        self.detach(recorder, wrapper)
+        self.assertEqual(self.counts(trace), {"tick": 4})
+
     def refusal(self, pid, *launcher):
         result = self.execute(*launcher, support.ZONELINE, "record", "--pid", pid, "-o", "t.zlt", status=125)
         self.assertFalse((self.dir / "t.zlt").exists())

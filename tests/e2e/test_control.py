@@ -68,9 +68,18 @@ class Switching(puppet.TestCase):
             "-default,-disk": {"net"},
             "net,disk,-disk": {"net"},
             "": {"a", "net", "disk"},
+            "d*": {"a", "disk"},
+            "*e*t": {"a", "net"},
+            "-d*k*": {"a", "net"},
+            "-disk,*,-n*": {"a"},
         }.items():
             with self.subTest(setting):
                 self.assertEqual(set(self.counts(self.record(program, env={"ZONELINE_DOMAINS": setting}))), names)
+
+    def test_a_domain_that_recorded_nothing_is_named(self):
+        program, setting = puppet.orders("begin net", "end", "begin a", "end"), "n*,dsik,default,-other"
+        said = self.zoneline("record", "-o", "t.zlt", program, env={"ZONELINE_DOMAINS": setting}).stderr
+        self.assertEqual(said, "zoneline: ZONELINE_DOMAINS: nothing was recorded in 'dsik'\n")
 
     def test_code_overrides_the_environment(self):
         trace = self.record(puppet.orders("begin net", "end", "net 1", "begin net", "end"), env={"ZONELINE_DOMAINS": "disk"})

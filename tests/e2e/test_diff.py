@@ -71,6 +71,19 @@ class Diff(scripted.TestCase):
         for durations in [100] * 13, [100] * 9 + [900]:
             self.assertEqual(self.verdicts(base, self.folder([{"a": durations}] * 5), status=1), {"a": "slower"})
 
+    def test_runs_that_did_different_amounts_of_work(self):
+        def side(requests, reads=2, parse=100):
+            return self.folder({"request": [50] * n, "read": [80] * (reads * n), "parse": [parse] * n} for n in requests)
+
+        base, more = side([20, 22, 21, 19, 20]), [30, 31, 29, 30, 32]
+        self.assertIn("--per", self.zoneline("diff", base, side(more), GATE, status=1).stdout)
+        for new, slower in (side(more), []), (side(more, reads=3), ["read"]), (side([9] * 5, parse=130), ["parse"]):
+            verdicts = self.verdicts(base, new, "--per", "request", status=len(slower))
+            self.assertEqual([name for name, verdict in verdicts.items() if verdict != "same"], slower)
+        zones = self.report("diff", base, side(more), "--per", "request")["zones"]
+        self.assertIn(("read", 40, 40, 3200 * US), pick(zones, "name", "base_count", "new_count", "new_self_ns"))
+        self.assertIn("'reply' must finish in every run", self.zoneline("diff", base, base, "--per", "reply", status=2).stderr)
+
     def test_a_zone_too_small_to_matter_never_fails(self):
         base, new = (self.trace({"big": [100_000], "tiny": [duration]}) for duration in (1, 5))
         self.assertEqual(self.verdicts(base, new, status=0)["tiny"], "same")

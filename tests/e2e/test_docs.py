@@ -3,6 +3,7 @@
 import os
 import re
 
+import collected
 import support
 from doc_examples import APP, FIXTURES, NOT_RUN, PRELUDE, SURROUNDINGS
 
@@ -65,6 +66,9 @@ class Docs(support.TestCase):
             if not any(re.search(r"\bzoneline [a-z]", line) for line in lines):
                 continue
             with self.subTest(page=page, script=script[:60]):
+                for name in re.findall(r"record --(itt|nvtx|mpi)", "\n".join(lines)):
+                    if not collected.collector(name).exists():
+                        self.skipTest(f"the {name} collector was not built")
                 folder = self.new_path()
                 folder.mkdir()
                 for name in set(re.findall(r"\./([\w-]+)", script)) | {"app"}:

@@ -144,6 +144,16 @@ class Messages(Case):
         self.assertEqual(pick(report["unreceived"], "id", "sent_ns", "thread"), [("1", 20, "a"), ("2", 30, "a")])
         self.assertEqual(pick([report["latency"]], "count", "unfinished", "total_ns"), [(1, 2, 35)])
 
+    def test_a_wait_after_the_receive_has_one_name_however_long_the_sender_takes(self):
+        for id, start, sender_ends in (1, 0, 15), (2, 1000, 30):
+            begin(self.a, "ask", start, id)
+            send(self.a, start + 10, id)
+            self.a.end(start + sender_ends)
+            receive(self.b, start + 20, id)
+            phase(self.c, "answer", start + 100, start + 110, id)
+        gaps = {("ask", "(receive)"): 5, ("(receive)", "answer"): 80 + 70}
+        self.assertEqual(split(self.flows()), {"ask": 45, "answer": 20, **gaps})
+
     def test_a_reply_overtakes_a_request_of_the_same_id(self):
         send(self.a, 0, 1, 1)
         send(self.a, 1, 1, 2)

@@ -97,10 +97,13 @@ class MovedPrefix(Outside):
             shutil.rmtree(build)
         self.installed = self.prefix / "bin" / "zoneline"
 
-    def with_pkg_config(self, *arguments, flags=()):
+    def pkg_config(self, *arguments, **env):
         self.require("pkg-config")
-        env = {"PKG_CONFIG_PATH": self.prefix / "lib" / "pkgconfig"}
-        given = shlex.split(self.execute("pkg-config", "--cflags", "--libs", arguments, env=env).stdout)
+        env["PKG_CONFIG_PATH"] = self.prefix / "lib" / "pkgconfig"
+        return shlex.split(self.execute("pkg-config", "--cflags", "--libs", arguments, env=env).stdout)
+
+    def with_pkg_config(self, *arguments, flags=(), **env):
+        given = self.pkg_config(arguments, **env)
         program = self.new_path()
         self.execute(support.CC, "main.c", "-o", program, flags, given)
         return program
@@ -113,9 +116,9 @@ class MovedPrefix(Outside):
         self.assert_is_off("out/with_off")
         self.assert_check_passes()
 
-    def assert_records_and_views(self, prefix):
+    def assert_records_and_views(self, prefix, **env):
         self.prefix, zoneline = prefix, prefix / "bin" / "zoneline"
-        self.execute(zoneline, "record", "-o", "run.zlt", self.with_pkg_config("zoneline"))
+        self.execute(zoneline, "record", "-o", "run.zlt", self.with_pkg_config("zoneline", **env), env=env)
         url = self.start(zoneline, "view", "--no-open", "run.zlt").stdout.readline().strip()
         fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
         self.assertIn(b"main.js", fetch(url).read())
@@ -133,7 +136,9 @@ class MovedPrefix(Outside):
         (package,) = (self.prefix.parent / "packages").glob("*.deb")
         self.assertRegex(self.execute("dpkg-deb", "--field", package, "Depends").stdout, "libmicrohttpd.*libzstd")
         self.execute("dpkg-deb", "--extract", package, "root")
-        self.assert_records_and_views(self.dir / "root" / "usr")
+        root = self.dir / "root"
+        self.assert_records_and_views(root / "usr", PKG_CONFIG_SYSROOT_DIR=root, LD_LIBRARY_PATH=root / "usr" / "lib")
+        self.assertEqual(self.pkg_config("zoneline"), ["-DZONELINE_ENABLE", "-lzoneline"])
 
     def test_pkg_config_shared(self):
         program = self.with_pkg_config("zoneline")

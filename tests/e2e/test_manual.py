@@ -5,6 +5,17 @@ import re
 import support
 
 COMPLETE = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _zoneline "$1"; echo "${COMPREPLY[@]}"'
+# Types a line and a tab into an interactive shell, then a key that saves the line.
+AT_A_PROMPT = r"""
+zmodload zsh/zpty
+zpty shell TERM=dumb zsh -fi
+zpty -w shell "fpath=($1 \$fpath); path=($2 \$path); autoload compinit; compinit -uD"
+zpty -w shell 'save() { print -r -- $BUFFER > line; exit }; zle -N save; bindkey "^T" save; echo $((6 * 7))ready'
+zpty -r shell seen '*42ready*'
+zpty -wn shell "zoneline $3"$'\t\C-t'
+while zpty -r shell seen; do :; done
+cat line
+"""
 
 
 class Manual(support.TestCase):
@@ -30,6 +41,12 @@ class Manual(support.TestCase):
                 self.assertIn(f"zoneline-{command}(1)", overview)
                 for text in options[1:] + re.findall(r"(?m)^  # .*\n  (.*)", help):
                     self.assertIn(" ".join(text.split()), page)
+
+    def test_zsh_completes_at_a_prompt(self):
+        self.require("zsh")
+        folders = support.SOURCE / "completions", support.ZONELINE.parent
+        for typed, completed in ("sta", "stats"), ("record --ri", "record --ring"):
+            self.assertEqual(self.execute("zsh", "-fc", AT_A_PROMPT, "zsh", folders, typed).stdout, f"zoneline {completed} \n")
 
     def test_completion_leaves_files_and_other_programs_to_the_shell(self):
         self.assertEqual(self.complete("st"), ["stats"])

@@ -88,6 +88,14 @@ class Ranks(scripted.TestCase):
         self.assertEqual(pick(answer["late_senders"], "zone", "waited_ns"), [("step", 200), ("barrier", 100)])
         self.assertEqual(pick(answer["matrix"], "count", "bytes", "waited_ns"), [(2, 8, 300)])
 
+    def test_a_task_is_on_the_path_under_the_name_that_it_took(self):
+        (main,) = self.job(1)
+        main.event("TASK_CREATE", 0, "job", [1])
+        main.event("TASK_ENTER", 0, operands=[1, 1])
+        main.event("TASK_RENAME", 1, "compress", [1])
+        main.event("TASK_FINISH", 100, operands=[1])
+        self.assertEqual(pick(self.answer()["path_zones"], "zone", "self_ns"), [("compress", 99), ("job", 1)])
+
     def test_random_rings_agree_with_a_model(self):
         for seed in range(5):
             chance, count = random.Random(seed), 2 + seed

@@ -1,6 +1,7 @@
 """The timeline in headless Chromium: moving, selecting, searching, and what each kind of row draws."""
 
 import browser
+import scripted
 import viewed
 from viewed import PERIOD, SLOW_REQUEST
 
@@ -79,6 +80,15 @@ class Moving(browser.TestCase):
         self.wait_until(lambda: self.address().get("zone") == f"thread.0_0_{SLOW}", "the outlier is selected")
         self.settle()
         self.assertIn("9.00 µs", self.labels())
+
+    def test_a_shortened_identifier_keeps_its_end(self):
+        script = scripted.Script()
+        main = script.thread("main")
+        for start, name in enumerate(["http_process_request_line", "http_process_request_body", "wait for the next request"]):
+            main.zone(name, start * 80, start * 80 + 80)
+        main.zone("last", 900, 1000)
+        self.view(script.write(self))
+        self.assertRegex("|".join(self.labels()), r"ht\w*…\w*_line\|ht\w*…\w*_body\|wait for[a-z ]*…\|")
 
     def test_search_steps_through_names_and_texts(self):
         self.view(self.trace)

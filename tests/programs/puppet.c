@@ -1,9 +1,13 @@
 /* Annotates as it is told: by each argument, then by each line of its input. An order is a word and its text. */
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -96,6 +100,26 @@ static void crash_a_child(void) {
     wait(NULL);
 }
 
+static void wait_for_a_writing_child(void) {
+    if (fork() == 0) {
+        static char zeros[1 << 20];
+        _exit(write(open("/dev/null", O_WRONLY), zeros, sizeof zeros) < 0);
+    }
+    wait(NULL);
+}
+
+/* As a server does: the title takes the place of the arguments. */
+static void fork_a_titled_worker(const char *title) {
+    if (fork() > 0)
+        return;
+    memset(program_invocation_name, 0, strlen(program_invocation_name));
+    strcpy(program_invocation_name, title);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    printf("%d\n", getpid());
+    fflush(stdout);
+    keep_ticking("worker");
+}
+
 static void count_evaluations(void) {
     int evaluations = 0;
     ZL_PLOT("evaluated", ++evaluations);
@@ -134,6 +158,8 @@ static void obey(char *order) {
     ON("sleep", usleep((useconds_t)number(text) * 1000))
     ON("work", work(text))
     ON("crash-a-child", crash_a_child())
+    ON("writing-child", wait_for_a_writing_child())
+    ON("worker", fork_a_titled_worker(text))
     ON("daemonize", if (fork() > 0) _exit(0); printf("%d\n", getpid()))
     ON("evaluate", count_evaluations())
     ON("say", puts(text))

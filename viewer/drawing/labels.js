@@ -3,6 +3,7 @@
 /** @import {Surface} from "./surface.js" */
 
 const PADDING = 4;
+const QUALIFIED = /^\w{0,64}[_:./][\w:./~-]{1,256}$/;
 /** A narrower box has no room for a label that says anything. */
 export const NARROWEST_LABEL = 26;
 
@@ -20,20 +21,38 @@ function characterWidth(surface, character) {
 }
 
 /**
- * The text, or as much of it as fits with an ellipsis.
+ * The first of the characters that fit.
+ * @param {Surface} surface
+ * @param {Iterable<string>} characters
+ * @param {number} room
+ */
+function take(surface, characters, room) {
+  /** @type {string[]} */
+  const taken = [];
+  let width = 0;
+  for (const character of characters) {
+    const next = width + characterWidth(surface, character);
+    if (next > room) return { taken, width, whole: false };
+    taken.push(character);
+    width = next;
+  }
+  return { taken, width, whole: true };
+}
+
+/**
+ * The text, or as much of it as fits with an ellipsis. Identifiers share their prefixes, so they keep their end.
  * @param {Surface} surface
  * @param {string} text
  * @param {number} room
  */
 export function fit(surface, text, room) {
-  const ellipsis = characterWidth(surface, "…");
-  let [width, kept] = [0, 0];
-  for (const character of text) {
-    width += characterWidth(surface, character);
-    if (width > room) return { text: kept > 1 ? `${text.slice(0, kept)}…` : "", width: room };
-    if (width + ellipsis <= room) kept += character.length;
-  }
-  return { text, width };
+  const all = take(surface, text, room);
+  if (all.whole) return { text, width: all.width };
+  const left = room - characterWidth(surface, "…");
+  const keepsEnd = QUALIFIED.test(text);
+  const start = take(surface, all.taken, keepsEnd ? left / 3 : left);
+  const end = keepsEnd ? take(surface, [...text].reverse(), left - start.width).taken.reverse() : [];
+  return { text: start.taken.length + end.length > 1 ? `${start.taken.join("")}…${end.join("")}` : "", width: room };
 }
 
 /**

@@ -15,11 +15,14 @@
 #define PROC_TEXT_SIZE 8192
 #define MAX_SEARCH_ROUNDS 100
 #define MAX_NEWCOMERS 4096
+#define MAX_GENERATIONS 1024
 
 /* Numbered as in proc(5). */
 enum {
+    PARENT = 4,
     MINOR_FAULTS = 10,
-    MAJOR_FAULTS = 12,
+    CHILDREN_FAULTS,
+    MAJOR_FAULTS,
     BIRTH = 22,
     VIRTUAL_SIZE,
     RESIDENT_PAGES,
@@ -94,7 +97,9 @@ bool os_process_usage(int32_t pid, struct os_usage *usage) {
         clock_gettime(clock, &cpu) != 0)
         return false;
     char io[PROC_TEXT_SIZE] = "";
-    usage->has_io = read_proc(pid, "io", io);
+    usage->children_faults = fields[CHILDREN_FAULTS];
+    usage->has_io =
+        read_proc(pid, "io", io) && read_stat(pid, fields) && fields[CHILDREN_FAULTS] == usage->children_faults;
     usage->bytes_read = number_after(io, "rchar:");
     usage->bytes_written = number_after(io, "wchar:");
     usage->cpu_ns = (uint64_t)(cpu.tv_sec * SECOND + cpu.tv_nsec);
@@ -102,6 +107,15 @@ bool os_process_usage(int32_t pid, struct os_usage *usage) {
     usage->page_faults = fields[MINOR_FAULTS] + fields[MAJOR_FAULTS];
     usage->context_switches = context_switches(pid);
     return true;
+}
+
+bool os_process_descends(int32_t pid, int32_t ancestor) {
+    uint64_t fields[STAT_FIELDS];
+    /* The chain can change while it is read, so its length is bounded. */
+    for (int generation = 0; generation < MAX_GENERATIONS && pid > 0 && read_stat(pid, fields); generation++)
+        if ((pid = (int32_t)fields[PARENT]) == ancestor)
+            return true;
+    return false;
 }
 
 bool os_process_exists(int32_t pid) {

@@ -44,15 +44,28 @@ int os_segment_find(int32_t creator, size_t size, bool *foreign) {
     return found;
 }
 
-void os_segment_hand_to(int segment, int32_t pid) {
+int32_t os_segment_next_creator(int *position, size_t size) {
+    struct shmid_ds facts = {};
+    int index = *position ? *position - 2 : last_index();
+    while (next_segment(&index, size, &facts) >= 0)
+        if (facts.shm_cpid > 0) {
+            *position = index + 2;
+            return facts.shm_cpid;
+        }
+    return 0;
+}
+
+bool os_segment_hand_to(int segment, int32_t pid) {
     char path[32];
     struct stat owner;
     struct shmid_ds facts;
     snprintf(path, sizeof path, "/proc/%d", pid);
-    if (geteuid() != 0 || stat(path, &owner) != 0 || shmctl(segment, IPC_STAT, &facts) != 0)
-        return;
+    if (geteuid() != 0 || stat(path, &owner) != 0 || owner.st_uid == 0 || shmctl(segment, IPC_STAT, &facts) != 0)
+        return true;
+    if (facts.shm_perm.uid != 0)
+        return facts.shm_perm.uid == owner.st_uid;
     facts.shm_perm.uid = owner.st_uid;
-    shmctl(segment, IPC_SET, &facts);
+    return shmctl(segment, IPC_SET, &facts) == 0;
 }
 
 void os_segments_sweep(size_t size) {

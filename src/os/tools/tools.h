@@ -25,8 +25,10 @@ int os_segment_mappings(int segment);
 int32_t os_segment_creator(int segment);
 /* The segment of that size which the process created, or -1. `foreign` tells whether we may not use it. */
 int os_segment_find(int32_t creator, size_t size, bool *foreign);
-/* Gives the segment to the user that the process runs as, which only root can do. */
-void os_segment_hand_to(int segment, int32_t pid);
+/* The creator of the next segment of that size, or 0 at the end. Start `*position` as 0. */
+int32_t os_segment_next_creator(int *position, size_t size);
+/* Lets the process use a segment of root's, by giving that to its user. False if another user has it already. */
+bool os_segment_hand_to(int segment, int32_t pid);
 /* Removes our user's segments of that size whose creator was killed before it could. */
 void os_segments_sweep(size_t size);
 
@@ -42,11 +44,13 @@ int os_file_lock_tag(int fd);
 
 struct os_usage {
     uint64_t cpu_ns, resident_bytes, page_faults, context_switches, bytes_read, bytes_written;
+    uint64_t children_faults; /* rises when it reaps a child, whose bytes the system then adds to its own */
     bool has_io;
 };
 
 bool os_process_usage(int32_t pid, struct os_usage *usage);
 bool os_process_exists(int32_t pid);
+bool os_process_descends(int32_t pid, int32_t ancestor);
 /* Whether it is gone or has given up its memory, as it does early in its end. */
 bool os_process_dying(int32_t pid);
 /* The wait status of a process that has ended and is not yet reaped; -1 if that is unknown. */
