@@ -79,10 +79,22 @@ ALWAYS_INLINE size_t emission_words(unsigned kind, struct emission event) {
     return 1 + shape.operands + (sized ? 1 + wire_words(name_size + event.text.size) : 0);
 }
 
+/* The writer's core has read a reused chunk, and taking each line back from it would hold up the stores. */
+ALWAYS_INLINE void chunk_prefetch(const uint64_t *chunk, const uint64_t *at) {
+    enum { AHEAD = 96 };
+    const uint64_t *line = chunk + ((size_t)(at - chunk) + AHEAD) % CHUNK_WORDS;
+#ifdef __x86_64__
+    __asm__("prefetchw %a0" : : "p"(line));
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
 /* Writes the event at `at` and publishes it. With a constant kind this folds to a few stores. */
 ALWAYS_INLINE void chunk_append(uint64_t *chunk, uint64_t *at, unsigned kind, struct emission event, uint64_t ticks) {
     struct event_shape shape = wire_shape(kind);
     bool named = event.name.data != nullptr;
+    chunk_prefetch(chunk, at);
     *at++ = (uint64_t)event_op(kind | (named ? WIRE_NAMED : 0), event.site) << 32 | (uint32_t)ticks;
 #pragma GCC unroll 3
     for (unsigned i = 0; i < shape.operands; i++)

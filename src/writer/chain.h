@@ -2,7 +2,7 @@
 #ifndef ZONELINE_WRITER_CHAIN_H
 #define ZONELINE_WRITER_CHAIN_H
 
-#include "writer/store.h"
+#include "writer/press.h"
 #include "writer/timebase.h"
 
 /* A count or duration past this has been overwritten. */
@@ -28,10 +28,12 @@ struct stream {
 struct drain {
     struct session *session;
     struct store *store;
+    struct press *press;
     struct timebase timebase;
     size_t block_events;
     uint64_t block_wire_size;
     bool backlog;                  /* so much waits in this pass that threads may soon stall */
+    bool pressing;                 /* far more than that, and there are more cores than streams */
     _Atomic uint32_t *site_ids;    /* by dictionary entry: one more than the id in the file, or 0 */
     _Atomic size_t waiting_memory; /* of the tracks' waiting events */
     _Atomic uint32_t chunks_released, progress;

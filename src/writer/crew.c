@@ -18,6 +18,7 @@ static struct hand *new_hand(struct crew *crew, struct drain *drain) {
 
 static void free_hand(struct hand *hand) {
     trace_encoder_destroy(hand->drainer.encoder);
+    name_cache_clear(&hand->drainer.names);
     free(hand);
 }
 
@@ -94,7 +95,7 @@ void crew_drain(struct crew *crew, struct stream *const *streams, size_t count, 
 
 void crew_forget_names(struct crew *crew) {
     for (unsigned i = 0; i < crew->size; i++)
-        memset((void *)crew->hands[i]->drainer.names, 0, sizeof crew->hands[i]->drainer.names);
+        name_cache_clear(&crew->hands[i]->drainer.names);
 }
 
 void crew_dismiss(struct crew *crew) {

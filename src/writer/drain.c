@@ -13,6 +13,7 @@
 void drain_start(struct drain *drain, struct session *session, struct store *store) {
     drain->session = session;
     drain->store = store;
+    drain->press = press_create(store);
     /* A flight recorder forgets a block at a time, so its blocks are a small part of it. */
     uint64_t ring_part = store->settings->ring_size / 16;
     drain->block_wire_size = ring_part ? ring_part : UINT64_MAX;
@@ -25,6 +26,7 @@ void drain_start(struct drain *drain, struct session *session, struct store *sto
 }
 
 void drain_free(struct drain *drain) {
+    press_destroy(drain->press);
     free((void *)drain->site_ids);
 }
 
@@ -45,15 +47,20 @@ struct wire_event {
     size_t name_size, text_size;
 };
 
+/* A flight recorder forgets the names that it has not seen for a while. */
+static inline uint32_t use_name(const struct store *store, const struct cached_name *cached) {
+    if (!store->output && atomic_load_explicit(&cached->site->last_used, memory_order_relaxed) != store->now)
+        atomic_store_explicit(&cached->site->last_used, store->now, memory_order_relaxed);
+    return cached->id;
+}
+
 static uint32_t name_site(struct drainer *drainer, uint32_t base, const char *name, size_t size) {
     struct store *store = drainer->drain->store;
-    uint64_t key = site_key(base, name, size);
-    struct site **cached = &drainer->names[key % NAME_CACHE_SIZE];
-    if (!*cached || !site_is(*cached, base, name, size))
-        *cached = store_name(store, base, name, size, key);
-    if (atomic_load_explicit(&(*cached)->last_used, memory_order_relaxed) != store->now)
-        atomic_store_explicit(&(*cached)->last_used, store->now, memory_order_relaxed);
-    return (*cached)->id;
+    struct name_digest digest = name_digest(base, name, size);
+    const struct cached_name *cached = name_cache_find(&drainer->names, digest);
+    if (!cached)
+        cached = name_cache_add(&drainer->names, digest, store_name(store, base, name, size, digest.low));
+    return use_name(store, cached);
 }
 
 static __attribute__((noinline)) void take_notice(struct reading *reading, struct wire_event event) {
@@ -274,6 +281,29 @@ static inline void take_if_plain(struct cursors *cursors, uint64_t word, const u
     *cursors->op++ = event_op(kind, known - 1);
 }
 
+/* The same for an event with a name of its own and no text, if that name has been seen. */
+static inline __attribute__((always_inline)) void take_if_name_known(struct cursors *cursors, uint64_t word,
+                                                                     const uint64_t *end, struct drainer *drainer) {
+    uint32_t op = (uint32_t)(word >> 32), kind = event_op_kind(op) & ~WIRE_NAMED, known = known_site(cursors, op);
+    struct event_shape shape = event_shape(kind);
+    const uint64_t *name = cursors->at + 2 + shape.operands;
+    if (UNLIKELY((shape.traits & (EVENT_HAS_SITE | EVENT_HAS_TEXT)) != EVENT_HAS_SITE || !known || name > end))
+        return;
+    uint64_t size = LOAD(name - 1);
+    if (UNLIKELY(size > EVENT_MAX_NAME || wire_words(size) > (size_t)(end - name)))
+        return;
+    const struct cached_name *cached =
+        name_cache_find(&drainer->names, name_digest(known - 1, (const char *)name, size));
+    if (UNLIKELY(!cached) || (shape.traits & EVENT_HAS_TIME && !follow_line(cursors, word)))
+        return;
+    memcpy(cursors->operand, cursors->at + 1, EVENT_MAX_OPERANDS * sizeof *cursors->operand);
+    __builtin_prefetch(name + PREFETCH_WORDS);
+    cursors->operand += shape.operands;
+    cursors->at = name + wire_words(size);
+    *cursors->time++ = cursors->latest;
+    *cursors->op++ = event_op(kind, use_name(drainer->drain->store, cached));
+}
+
 /* There is room for their ops, times and operands. */
 static __attribute__((noinline)) void take_plain_events(struct reading *reading, const uint64_t *stop) {
     struct track *track = reading->stream->track;
@@ -292,6 +322,8 @@ static __attribute__((noinline)) void take_plain_events(struct reading *reading,
         const uint64_t *before = cursors.at;
         if (event_op_kind((uint32_t)(word >> 32)) <= EVENT_NEXT)
             take_zones(&cursors, stop);
+        else if (word >> 32 & WIRE_NAMED)
+            take_if_name_known(&cursors, word, end, reading->drainer);
         else
             take_if_plain(&cursors, word, end, events);
         if (cursors.at == before)
@@ -325,7 +357,12 @@ static void make_block(struct drainer *drainer, struct track *track, int64_t now
         track->wire_size -= gone < track->wire_size ? gone : track->wire_size;
     }
     trace_encoder_hurry(drainer->encoder, drain->backlog);
-    store_events(drain->store, track, drainer->encoder);
+    if (drain->pressing && trace_events_full(&track->events)) {
+        press_add(drain->press, track, drainer->encoder);
+    } else {
+        press_finish(drain->press, drainer->encoder);
+        store_events(drain->store, track, drainer->encoder);
+    }
 }
 
 static void read_chunk(struct reading *reading) {

@@ -3,15 +3,15 @@
 #define ZONELINE_WRITER_DRAIN_H
 
 #include "writer/chain.h"
+#include "writer/name_cache.h"
 
 /* With so much waiting, tracks make their blocks early. That also bounds what a reader must hold at once. */
 #define DRAIN_MEMORY ((size_t)16 << 20)
-#define NAME_CACHE_SIZE 4096u
 
 struct drainer {
     struct drain *drain;
     struct trace_encoder *encoder;
-    struct site *names[NAME_CACHE_SIZE];
+    struct name_cache names;
 };
 
 void drain_start(struct drain *drain, struct session *session, struct store *store);

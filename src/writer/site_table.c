@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 #include "base/utf8.h"
 
@@ -66,11 +65,7 @@ struct site *site_table_add_from(struct site_table *table, const struct session 
                                                  wire.line, wire.color});
 }
 
-uint64_t site_key(uint32_t base, const char *name, size_t size) {
-    return XXH3_64bits_withSeed(name, size, base);
-}
-
-bool site_is(const struct site *site, uint32_t base, const char *name, size_t size) {
+static bool site_is(const struct site *site, uint32_t base, const char *name, size_t size) {
     return site->base == base && site->name_size == size && memcmp(site->name, name, size) == 0;
 }
 

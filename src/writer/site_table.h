@@ -34,10 +34,7 @@ void site_table_free(struct site_table *table);
 struct site *site_table_add(struct site_table *table, const struct trace_site *about);
 struct site *site_table_add_from(struct site_table *table, const struct session *session, uint32_t entry);
 
-uint64_t site_key(uint32_t base, const char *name, size_t size);
-bool site_is(const struct site *site, uint32_t base, const char *name, size_t size);
-
-/* `key` is the site_key. Past the limits all new names are one, which says so. */
+/* `key` is a hash of the base and the name. Past the limits all new names are one, which says so. */
 struct site *site_table_name(struct site_table *table, uint32_t base, const char *name, size_t size, uint64_t key,
                              bool *added);
 

@@ -151,19 +151,26 @@ static void add_to_ring(struct store *store, struct track *track, struct trace_e
         ring_trim(&store->ring);
 }
 
+void store_block(struct store *store, struct trace_encoded block) {
+    pthread_mutex_lock(&store->lock);
+    store->unsealed = true;
+    trace_output_block(store->output, block);
+    pthread_mutex_unlock(&store->lock);
+}
+
 void store_events(struct store *store, struct track *track, struct trace_encoder *encoder) {
     if (!track->events.ops.count)
         return;
     struct trace_encoded block = trace_encode(encoder, track->id, &track->stack, &track->events, 0);
-    if (store->output)
+    if (store->output) {
         trace_stack_advance(&track->stack, &track->events, nullptr, nullptr);
-    pthread_mutex_lock(&store->lock);
-    store->unsealed = true;
-    if (store->output)
-        trace_output_block(store->output, block);
-    else
+        store_block(store, block);
+    } else {
+        pthread_mutex_lock(&store->lock);
+        store->unsealed = true;
         add_to_ring(store, track, block);
-    pthread_mutex_unlock(&store->lock);
+        pthread_mutex_unlock(&store->lock);
+    }
     trace_events_clear(&track->events);
     track->wire_size = 0;
 }

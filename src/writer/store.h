@@ -47,6 +47,8 @@ void store_info(struct store *store, struct subject *subject, const char *key, s
 /* Makes a block of the track's waiting events. */
 void store_events(struct store *store, struct track *track, struct trace_encoder *encoder);
 
+/* Adds a block that was made elsewhere. Not for a flight recorder. */
+void store_block(struct store *store, struct trace_encoded block);
 /* Does nothing unless this is a flight recorder. */
 void store_want_snapshot(struct store *store, const char *reason, size_t size);
 

@@ -218,7 +218,9 @@ static void take_in(struct writer *writer, bool thorough) {
     streams_take_on_new(streams);
     publish(writer);
     size_t words = streams_mark(streams);
-    writer->drain.backlog = words / CHUNK_WORDS > writer->published.buffer_chunks / 8;
+    size_t chunks = words / CHUNK_WORDS, buffer = writer->published.buffer_chunks;
+    writer->drain.backlog = chunks > buffer / 8;
+    writer->drain.pressing = chunks > buffer / 2 && writer->store.output && streams->busy.count < writer->crew.most;
     timebase_advance(&writer->drain.timebase);
     writer->store.now = writer->drain.timebase.now;
     crew_drain(&writer->crew, streams->busy.items, streams->busy.count, words);
@@ -314,6 +316,7 @@ void writer_seal(struct writer *writer) {
         zl_os_sleep(NAP);
     attempt(writer, store_seal);
     crew_dismiss(&writer->crew);
+    press_dismiss(writer->drain.press);
     if (writer->plan.settings->functions)
         functions_close_files(writer->plan.settings->functions);
 }

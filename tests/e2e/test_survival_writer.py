@@ -47,6 +47,20 @@ class Writer(Case):
         self.assertGreater(stalled, 0)
         self.assertEqual(outer["active_ns"], outer["total_ns"] - stalled)
 
+    def test_a_backlog_that_several_threads_compress_keeps_its_order(self):
+        script = "begin:outer say:ready await:go repeat:200 [ begin:b zones:a*2000 zones:named*500 end ] end say:done await:again"
+        process = self.start_recorded(actor(script))
+        with self.writer_stopped():
+            self.let_go()
+            self.assertEqual(process.stdout.readline(), "done\n")
+        self.let_go("again")
+        self.finish(process)
+        self.await_writer()
+        self.expect({"outer": 1, "b": 200, "a": 400_000, "named": 100_000})
+        middle = self.stats(self.trace, "--list", "--name", "b", "--sort", "start")["events"][150]
+        window = ["--from", f"{middle['start_ns']}ns", "--to", f"{middle['start_ns'] + middle['duration_ns']}ns"]
+        self.assertEqual([zone["depth"] for zone in self.stats(self.trace, "--list", "--name", "b", window)["events"]], [1])
+
     def test_time_for_which_both_were_stopped_loses_nothing(self):
         process = self.start_recorded(actor("say:ready await:go say:going zones:a*100000"), env=SMALL_BUFFER)
         with self.writer_stopped():
