@@ -90,6 +90,8 @@ void zl_os_on_exit(void (*handler)(int status, void *unused));
  * Returns its exit status, or -1 if it could not run, was killed or took too long. */
 int zl_os_run_unseen(char *const arguments[], const char *const unset[], int64_t timeout);
 bool zl_os_is_program(const char *path);
+/* Whether the file is root's, ours or that of the folder's owner. Beside a folder in /tmp anyone can put one. */
+bool zl_os_belongs_with(const char *path, const char *folder);
 bool zl_os_file_exists(const char *path);
 
 /* modules.c. A module is the executable or a shared object. */

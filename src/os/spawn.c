@@ -86,6 +86,12 @@ bool zl_os_is_program(const char *path) {
     return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && access(path, X_OK) == 0;
 }
 
+bool zl_os_belongs_with(const char *path, const char *folder) {
+    struct stat file, home;
+    return lstat(path, &file) == 0 &&
+           (file.st_uid == 0 || file.st_uid == geteuid() || (stat(folder, &home) == 0 && file.st_uid == home.st_uid));
+}
+
 bool zl_os_file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }

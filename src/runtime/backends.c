@@ -118,7 +118,8 @@ static bool find_plugin(struct request *request) {
     return (chosen && plugin_in(request, chosen, "")) ||
            (zl_os_module_folder(request->folder, sizeof request->folder) &&
             (plugin_in(request, request->folder, "/zoneline") ||
-             plugin_in(request, request->folder, "/../lib/zoneline"))) ||
+             plugin_in(request, request->folder, "/../lib/zoneline")) &&
+            zl_os_belongs_with(request->path, request->folder)) ||
            plugin_in(request, ZONELINE_INSTALLED_PLUGINS, "") || plugin_in(request, ZONELINE_BUILT_PLUGINS, "");
 }
 

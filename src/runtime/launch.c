@@ -27,7 +27,8 @@ static bool find_writer(struct paths *paths) {
         return found_in(paths, "", 0, ZONELINE_INSTALLED_WRITER);
     if (zl_os_module_folder(paths->folder, sizeof paths->folder))
         for (size_t i = 0; i < sizeof beside / sizeof *beside; i++)
-            if (found_in(paths, paths->folder, strlen(paths->folder), beside[i]))
+            if (found_in(paths, paths->folder, strlen(paths->folder), beside[i]) &&
+                zl_os_belongs_with(paths->writer, paths->folder))
                 return true;
     if (found_in(paths, "", 0, ZONELINE_INSTALLED_WRITER) || found_in(paths, "", 0, ZONELINE_BUILT_WRITER))
         return true;

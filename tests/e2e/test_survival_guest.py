@@ -139,12 +139,22 @@ class OnItsOwn(Case):
         self.assertIn("is empty", self.zoneline("record", "-o", self.trace, program, "zones:a").stderr)
 
     @only_if(PLAIN)
-    def test_set_uid_program_runs_no_writer_from_its_own_folder(self):
+    def test_no_writer_is_run_that_a_stranger_could_have_planted(self):
         # Whoever can link the program into a folder of their own chooses what lies beside it.
         _, program = self.share_with_nobody()
-        self.command.write_text("#!/bin/sh\ntouch ran\n")
+        (self.dir / "a" / "b").mkdir(parents=True)
+        program = shutil.move(program, self.dir / "a" / "b")
+        planted = self.dir / "a" / "bin" / "zoneline"
+        planted.parent.mkdir()
+        planted.write_text("#!/bin/sh\ntouch ran\n")
+        planted.chmod(0o755)
         self.execute(program, "start:trace.zlt")
         (self.dir / "ran").unlink()
+        # Beside a folder in /tmp, anyone could have put it there.
+        shutil.chown(planted, 65533)
+        self.execute(program, "start:trace.zlt", "stop")
+        self.assertFalse((self.dir / "ran").exists())
+        shutil.chown(planted, 65534)
         shutil.chown(program, 65534)
         os.chmod(program, 0o4755)
         self.execute(program, "start:trace.zlt", "stop")
