@@ -1,9 +1,11 @@
 /* A smaller .zlt, whose statistics are those of the original under the filter. It replays what the pairing found. */
 #include <stdlib.h>
 
-#include "base/order.h"
 #include "convert/export_recut.h"
 #include "convert/export_selection.h"
+#include "convert/range_points.h"
+
+#define RANGE_MEMORY (32u << 20)
 
 /* A zone's `user`. */
 enum { ZONE_OUTSIDE, ZONE_KEPT, ZONE_LEFT_OUT /* inside a kept one */ };
@@ -29,14 +31,6 @@ struct cut_thread {
     int64_t left_out;      /* since `written` */
     bool leaving_out;
     uint64_t filler_phase, lost_tasks;
-    size_t next_point;
-};
-
-/* The pairing gives a range only at its end, so a first walk gathers the starts and ends. */
-struct range_point {
-    int64_t time;
-    uint64_t number; /* twice the range's, plus one for its end */
-    uint32_t track, site;
 };
 
 struct cut {
@@ -47,7 +41,8 @@ struct cut {
     bool *wanted_processes;
     ARRAY(struct cut_task) tasks; /* a task's `user` is its index plus one */
     ARRAY(uint64_t) free_tasks;
-    ARRAY(struct range_point) points; /* by track and time */
+    struct range_points *points; /* the pairing gives a range only at its end, so a first walk gathers these */
+    uint64_t ranges;
     uint32_t filler_site;
     bool frame_ended; /* a kept one, at the boundary that comes next */
 };
@@ -56,25 +51,15 @@ static void gather_range(void *context, const struct span *span, const struct pl
     struct cut *cut = context;
     if (span->kind != SPAN_RANGE || !export_keeps_span(cut->filter, span))
         return;
-    uint64_t number = 2 * (cut->points.count + 1);
-    ARRAY_PUSH(cut->points, (struct range_point){span->start, number, span->track, span->site});
+    uint64_t number = 2 * ++cut->ranges;
+    range_points_add(cut->points, span->track, (struct range_point){span->start, number, span->site});
     uint32_t track = filter_track(cut->filter, place->track) ? place->track : span->track;
     if (span->finished)
-        ARRAY_PUSH(cut->points, (struct range_point){span->end, number + 1, track, 0});
-}
-
-static int compare_points(const void *left, const void *right) {
-    const struct range_point *a = left, *b = right;
-    if (a->track != b->track)
-        return ORDER(a->track, b->track);
-    return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->number, b->number);
+        range_points_add(cut->points, track, (struct range_point){span->end, number + 1, 0});
 }
 
 static void add_ranges(struct cut *cut, uint32_t track, int64_t until) {
-    for (size_t *next = &cut->threads[track].next_point; *next < cut->points.count; ++*next) {
-        const struct range_point *point = &cut->points.items[*next];
-        if (point->track != track || point->time > until)
-            break;
+    for (const struct range_point *point; (point = range_points_take(cut->points, track, until));) {
         enum event_kind kind = point->number & 1 ? EVENT_RANGE_END : EVENT_RANGE_START;
         recut_add(&cut->recut, track,
                   &(struct trace_event){kind, point->site, point->time, .operands = {point->number / 2}});
@@ -302,10 +287,7 @@ static bool prepare(struct cut *cut, struct export_job *job) {
     if (!selection_init(&cut->selection, job, false) ||
         !export_pair_events(job, (struct visitor){.context = cut, .span_end = gather_range}))
         return false;
-    if (cut->points.count)
-        qsort(cut->points.items, cut->points.count, sizeof *cut->points.items, compare_points);
-    for (size_t i = cut->points.count; i > 0; i--)
-        cut->threads[cut->points.items[i - 1].track].next_point = i - 1;
+    range_points_sort(cut->points);
     for (uint32_t track = 0; track < trace->tracks.count; track++) {
         cut->wanted_processes[trace->tracks.items[track].process] |= filter_track(cut->filter, track);
         cut->threads[track].seen = -TRACE_TIME_LIMIT;
@@ -324,6 +306,7 @@ static void finish_thread(struct cut *cut, uint32_t track) {
 bool export_zlt(struct export_job *job) {
     const struct trace *trace = job->filter->trace;
     struct cut cut = {.filter = job->filter,
+                      .points = range_points_create(trace->tracks.count, RANGE_MEMORY),
                       .threads = memory_zeroed(trace->tracks.count, sizeof *cut.threads),
                       .wanted_processes = memory_zeroed(trace->processes.count, sizeof(bool))};
     recut_begin(&cut.recut, job);
@@ -339,6 +322,7 @@ bool export_zlt(struct export_job *job) {
     free(cut.wanted_processes);
     free(cut.tasks.items);
     free(cut.free_tasks.items);
-    free(cut.points.items);
+    whole = whole && range_points_check(cut.points, &job->error);
+    range_points_destroy(cut.points);
     return recut_end(&cut.recut, job, whole);
 }
