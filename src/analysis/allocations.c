@@ -59,12 +59,9 @@ void allocation_totals_merge(struct allocation_totals *into, const struct alloca
 static uint32_t find_pool(struct allocations *allocations, uint32_t site, uint32_t track) {
     const struct trace *trace = allocations->misuse.filter->trace;
     uint32_t process = trace->tracks.items[track].process, name = trace->site_names.items[site];
-    uint32_t pool = map_get(&allocations->pool_numbers, process, name);
-    if (pool == MAP_NONE) {
-        pool = (uint32_t)allocations->pools.count;
-        map_put(&allocations->pool_numbers, process, name, pool);
+    uint32_t pool = map_number(&allocations->pool_numbers, process, name, allocations->pools.count);
+    if (pool == allocations->pools.count)
         ARRAY_PUSH(allocations->pools, (struct allocation_pool){.site = site, .process = process});
-    }
     return pool;
 }
 
@@ -76,12 +73,9 @@ static uint32_t find_group(struct allocations *allocations, uint32_t pool, const
         !(filter_site(filter, zone) || filter_site(filter, event->site)))
         return MAP_NONE;
     uint64_t key = (uint64_t)filter->trace->site_names.items[zone] << 32 | event->site;
-    uint32_t group = map_get(&allocations->group_numbers, pool, key);
-    if (group == MAP_NONE) {
-        group = (uint32_t)allocations->groups.count;
-        map_put(&allocations->group_numbers, pool, key, group);
+    uint32_t group = map_number(&allocations->group_numbers, pool, key, allocations->groups.count);
+    if (group == allocations->groups.count)
         ARRAY_PUSH(allocations->groups, (struct allocation_group){.pool = pool, .site = event->site, .zone = zone});
-    }
     return group;
 }
 

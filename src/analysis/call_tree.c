@@ -19,12 +19,9 @@ static void on_span_begin(void *context, struct span *span, const struct place *
         return;
     uint64_t key = (uint64_t)grouping_place(&tree->grouping, filter->trace, span->track) << 32 |
                    grouping_label(&tree->grouping, filter->trace, span->site);
-    uint32_t node = map_get(&tree->children, parent, key);
-    if (node == MAP_NONE) {
-        node = (uint32_t)tree->nodes.count;
-        map_put(&tree->children, parent, key, node);
+    uint32_t node = map_number(&tree->children, parent, key, tree->nodes.count);
+    if (node == tree->nodes.count)
         ARRAY_PUSH(tree->nodes, (struct call_node){.key = {span->site, span->track, ROW_ZONE}, .parent = parent});
-    }
     span->user = OWN_NODE | (node + 1);
 }
 

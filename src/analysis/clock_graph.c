@@ -42,11 +42,9 @@ static void add_to_hull(struct clock_link *link, struct delivery added) {
 }
 
 void clock_graph_add(struct clock_graph *graph, struct crossing crossing) {
-    uint32_t number = map_get(&graph->link_numbers, crossing.from, crossing.to);
-    if (number == MAP_NONE) {
-        map_put(&graph->link_numbers, crossing.from, crossing.to, number = (uint32_t)graph->links.count);
+    uint32_t number = map_number(&graph->link_numbers, crossing.from, crossing.to, graph->links.count);
+    if (number == graph->links.count)
         ARRAY_PUSH(graph->links, (struct clock_link){.from = crossing.from, .to = crossing.to});
-    }
     add_to_hull(&graph->links.items[number], (struct delivery){crossing.sent, crossing.received});
 }
 

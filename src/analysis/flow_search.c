@@ -2,7 +2,6 @@
 
 #include "base/suggestion.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,15 +12,6 @@ static bool add_match(struct flow_matches *matches, const struct flow_ids *ids, 
     if (number != MAP_NONE)
         matches->numbers[matches->count++] = number;
     return number != MAP_NONE;
-}
-
-static char *trimmed(const char *text) {
-    while (isspace((unsigned char)*text))
-        text++;
-    size_t size = strlen(text);
-    while (size && isspace((unsigned char)text[size - 1]))
-        size--;
-    return memory_copy_text(text, size);
 }
 
 static bool parse_number(const char *text, struct flow_id *id) {
@@ -45,7 +35,7 @@ static void search_as_shown(struct flow_matches *matches, const struct flow_ids 
     for (uint32_t number = 0; number < ids->stored.count && !matches->count; number++) {
         struct flow_id id = flow_ids_get(ids, number);
         char *full = hexadecimal && !id.size && !id.high ? memory_format("0x%" PRIx64, id.low) : flow_id_format(id);
-        char *shown = trimmed(full);
+        char *shown = memory_copy_trimmed(full, strlen(full));
         free(full);
         if (strcmp(shown, typed) == 0)
             matches->numbers[matches->count++] = number;
@@ -61,7 +51,7 @@ static void search_as_shown(struct flow_matches *matches, const struct flow_ids 
 
 struct flow_matches flow_search(const struct flow_ids *ids, const char *typed) {
     struct flow_matches matches = {};
-    char *text = trimmed(typed);
+    char *text = memory_copy_trimmed(typed, strlen(typed));
     struct flow_id id;
     if (*text && !add_match(&matches, ids, (struct flow_id){.text = typed, .size = strlen(typed)}))
         add_match(&matches, ids, (struct flow_id){.text = text, .size = strlen(text)});

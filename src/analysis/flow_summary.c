@@ -28,12 +28,9 @@ static void add_time(struct summing *summing, struct flow_part part) {
                                .step = step_label(&flow->steps.items[part.step]),
                                .next = step_label(&flow->steps.items[part.next])};
     uint64_t key = (uint64_t)label_key(summing->trace, wanted.step) << 32 | label_key(summing->trace, wanted.next);
-    uint32_t number = map_get(&summing->split_numbers, wanted.gap, key);
-    if (number == MAP_NONE) {
-        number = (uint32_t)summing->summary->split.count;
-        map_put(&summing->split_numbers, wanted.gap, key, number);
+    uint32_t number = map_number(&summing->split_numbers, wanted.gap, key, summing->summary->split.count);
+    if (number == summing->summary->split.count)
         ARRAY_PUSH(summing->summary->split, wanted);
-    }
     struct split_row *row = &summing->summary->split.items[number];
     if (!row->current) {
         row->current = 1;

@@ -46,12 +46,9 @@ void flow_free(struct flow *flow) {
 
 static uint32_t find_origin(struct flows *flows, struct step_origin origin) {
     uint64_t key = (uint64_t)origin.site << 32 | origin.depth << 2 | origin.kind;
-    uint32_t number = map_get(&flows->origin_numbers, origin.track, key);
-    if (number == MAP_NONE) {
-        number = (uint32_t)flows->origins.count;
-        map_put(&flows->origin_numbers, origin.track, key, number);
+    uint32_t number = map_number(&flows->origin_numbers, origin.track, key, flows->origins.count);
+    if (number == flows->origins.count)
         ARRAY_PUSH(flows->origins, origin);
-    }
     return number;
 }
 

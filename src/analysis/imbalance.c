@@ -17,11 +17,9 @@ void imbalance_add(struct imbalance *imbalance, const struct span *span) {
         !filter_time(filter, span->end) || !filter_site(filter, span->site) || !filter_track(filter, span->track))
         return;
     uint32_t rank = rank_of_track(filter->trace, span->track), name = filter->trace->site_names.items[span->site];
-    uint32_t number = map_get(&imbalance->numbers, rank, name);
-    if (number == MAP_NONE) {
-        map_put(&imbalance->numbers, rank, name, number = (uint32_t)imbalance->times.count);
+    uint32_t number = map_number(&imbalance->numbers, rank, name, imbalance->times.count);
+    if (number == imbalance->times.count)
         ARRAY_PUSH(imbalance->times, (struct rank_time){rank, span->site, 0});
-    }
     struct rank_time *time = &imbalance->times.items[number];
     time->self = add_saturating(time->self, (uint64_t)span->self);
 }

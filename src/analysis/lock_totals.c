@@ -7,12 +7,9 @@
 uint32_t lock_totals_row(struct lock_totals *totals, struct lock_label label, bool shared) {
     uint32_t scope = (label.site ? 0 : label.process + 1) << 1 | shared;
     uint64_t key = label.site ? totals->trace->site_names.items[label.site] : label.address;
-    uint32_t row = map_get(&totals->lock_numbers, scope, key);
-    if (row == MAP_NONE) {
-        row = (uint32_t)totals->locks.count;
-        map_put(&totals->lock_numbers, scope, key, row);
+    uint32_t row = map_number(&totals->lock_numbers, scope, key, totals->locks.count);
+    if (row == totals->locks.count)
         ARRAY_PUSH(totals->locks, (struct lock_row){.label = label, .shared = shared});
-    }
     return row;
 }
 
@@ -25,12 +22,10 @@ static void add_sums(struct lock_sums *into, const struct lock_sums *from) {
 }
 
 void lock_totals_add(struct lock_totals *totals, uint32_t row, uint32_t zone, const struct lock_sums *sums) {
-    uint32_t name = totals->trace->site_names.items[zone], number = map_get(&totals->zone_numbers, name, row);
-    if (number == MAP_NONE) {
-        number = (uint32_t)totals->zones.count;
-        map_put(&totals->zone_numbers, name, row, number);
+    uint32_t name = totals->trace->site_names.items[zone],
+             number = map_number(&totals->zone_numbers, name, row, totals->zones.count);
+    if (number == totals->zones.count)
         ARRAY_PUSH(totals->zones, (struct lock_zone_row){.lock = row, .site = zone});
-    }
     add_sums(&totals->zones.items[number].sums, sums);
     add_sums(&totals->locks.items[row].sums, sums);
 }

@@ -1,7 +1,8 @@
 #include "analysis/pairing_feed.h"
 
+#include "os/tools/tools.h"
+
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 
 /* A smaller block costs less to decode than to pass between threads. */
@@ -67,11 +68,6 @@ static void *work(void *argument) {
     return nullptr;
 }
 
-static int spare_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) - 1 : MAX_WORKERS;
-}
-
 struct feed *feed_create(const struct trace *trace, struct time_window window) {
     struct feed *feed = memory_zeroed(1, sizeof *feed);
     feed->trace = trace;
@@ -87,7 +83,7 @@ struct feed *feed_create(const struct trace *trace, struct time_window window) {
             events += block->event_count;
         }
     }
-    int wanted = events >= THREADED_EVENTS ? spare_cores() : 0;
+    int wanted = events >= THREADED_EVENTS ? (int)os_core_count() - 1 : 0;
     while (feed->worker_count < wanted && feed->worker_count < MAX_WORKERS &&
            pthread_create(&feed->workers[feed->worker_count], nullptr, work, feed) == 0)
         feed->worker_count++;

@@ -64,12 +64,9 @@ static void on_mistake(void *context, enum mistake mistake, uint32_t site, int64
     /* Most pools have no name, so these are told apart by their line of source. */
     bool by_source = mistake == MISTAKE_UNKNOWN_ADDRESS || mistake == MISTAKE_LIVE_ADDRESS;
     uint32_t name = by_source ? site : survey->trace->site_names.items[site];
-    uint32_t position = map_get(&survey->mistake_positions, mistake, name);
-    if (position == MAP_NONE) {
-        position = (uint32_t)survey->mistakes.count;
-        map_put(&survey->mistake_positions, mistake, name, position);
+    uint32_t position = map_number(&survey->mistake_positions, mistake, name, survey->mistakes.count);
+    if (position == survey->mistakes.count)
         ARRAY_PUSH(survey->mistakes, (struct mistake_tally){mistake, site, place->track, time, 0});
-    }
     struct mistake_tally *tally = &survey->mistakes.items[position];
     if (time < tally->first_time)
         *tally = (struct mistake_tally){mistake, site, place->track, time, tally->count};

@@ -24,12 +24,9 @@ static void on_take(void *context, const struct link_source *source, enum link_k
     uint32_t from = (uint32_t)source->user, to = actor_node(graph, taker);
     if (from == to)
         return;
-    uint32_t edge = map_get(&graph->edge_slots, kind, edge_key(from, to));
-    if (edge == MAP_NONE) {
-        edge = (uint32_t)graph->edges.count;
-        map_put(&graph->edge_slots, kind, edge_key(from, to), edge);
+    uint32_t edge = map_number(&graph->edge_slots, kind, edge_key(from, to), graph->edges.count);
+    if (edge == graph->edges.count)
         ARRAY_PUSH(graph->edges, (struct graph_edge){.from = from, .to = to, .kind = kind});
-    }
     graph->edges.items[edge].count++;
 }
 

@@ -15,20 +15,17 @@ static void add(uint64_t *sum, uint64_t value) {
 }
 
 static struct rank_pair *pair_of(struct adding *adding, uint32_t from, uint32_t to) {
-    uint32_t number = map_get(&adding->pair_numbers, from, to);
-    if (number == MAP_NONE) {
-        map_put(&adding->pair_numbers, from, to, number = (uint32_t)adding->traffic->pairs.count);
+    uint32_t number = map_number(&adding->pair_numbers, from, to, adding->traffic->pairs.count);
+    if (number == adding->traffic->pairs.count)
         ARRAY_PUSH(adding->traffic->pairs, (struct rank_pair){.from = from, .to = to});
-    }
     return &adding->traffic->pairs.items[number];
 }
 
 static void add_wait(struct adding *adding, const struct receipt *receipt, uint32_t track) {
-    uint32_t name = adding->trace->site_names.items[receipt->site], number = map_get(&adding->zone_numbers, 0, name);
-    if (number == MAP_NONE) {
-        map_put(&adding->zone_numbers, 0, name, number = (uint32_t)adding->traffic->zones.count);
+    uint32_t name = adding->trace->site_names.items[receipt->site],
+             number = map_number(&adding->zone_numbers, 0, name, adding->traffic->zones.count);
+    if (number == adding->traffic->zones.count)
         ARRAY_PUSH(adding->traffic->zones, (struct waiting_zone){.site = receipt->site});
-    }
     struct waiting_zone *zone = &adding->traffic->zones.items[number];
     zone->count++;
     add(&zone->waited, (uint64_t)receipt->waited);

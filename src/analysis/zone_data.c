@@ -28,12 +28,9 @@ static void add_text(struct zone_data *data, const struct trace_event *event) {
 static void add_argument(struct zone_data_pool *pool, uint64_t *handle, const struct trace_event *event) {
     struct zone_data *data = claim(pool, handle);
     uint32_t name = pool->trace->site_names.items[event->site];
-    uint32_t position = map_get(&pool->argument_positions, name, *handle);
-    if (position == MAP_NONE) {
-        position = (uint32_t)data->arguments.count;
-        map_put(&pool->argument_positions, name, *handle, position);
+    uint32_t position = map_number(&pool->argument_positions, name, *handle, data->arguments.count);
+    if (position == data->arguments.count)
         ARRAY_PUSH(data->arguments, (struct zone_argument){});
-    }
     struct zone_argument *argument = &data->arguments.items[position];
     free(argument->text);
     *argument = (struct zone_argument){.name = name, .kind = event->kind};

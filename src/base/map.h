@@ -41,6 +41,14 @@ static inline uint32_t map_get(const struct map *map, uint32_t scope, uint64_t k
 uint32_t map_put(struct map *map, uint32_t scope, uint64_t key, uint32_t value);
 uint32_t map_remove(struct map *map, uint32_t scope, uint64_t key);
 
+/* Returns the key's value, after giving it `next` if it had none: so keys are numbered like the items of an array. */
+static inline uint32_t map_number(struct map *map, uint32_t scope, uint64_t key, size_t next) {
+    uint32_t number = map_get(map, scope, key);
+    if (number == MAP_NONE)
+        map_put(map, scope, key, number = (uint32_t)next);
+    return number;
+}
+
 void map_free(struct map *map);
 
 #endif

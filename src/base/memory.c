@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,14 @@ char *memory_copy_text(const char *text, size_t size) {
         memcpy(copy, text, size);
     copy[size] = '\0';
     return copy;
+}
+
+char *memory_copy_trimmed(const char *text, size_t size) {
+    while (size && isspace((unsigned char)text[size - 1]))
+        size--;
+    for (; size && isspace((unsigned char)*text); size--)
+        text++;
+    return memory_copy_text(text, size);
 }
 
 char *memory_format(const char *format, ...) {

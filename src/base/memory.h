@@ -8,6 +8,8 @@ void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Copies `size` bytes and adds a NUL. */
 char *memory_copy_text(const char *text, size_t size) __attribute__((returns_nonnull));
+/* The same, without the white space at either end. */
+char *memory_copy_trimmed(const char *text, size_t size) __attribute__((returns_nonnull));
 char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
 /* A growable array; all zeros is an empty one. Release it with free(array.items). */

@@ -78,12 +78,9 @@ static uint32_t take_from(struct lane_pool *pool, int64_t time) {
 
 uint32_t lanes_take(struct lanes *lanes, struct lane_key key, int64_t time) {
     uint64_t packed = (uint64_t)key.process << 32 | key.subject;
-    uint32_t pool = map_get(&lanes->pool_numbers, key.kind, packed);
-    if (pool == MAP_NONE) {
-        pool = (uint32_t)lanes->pools.count;
-        map_put(&lanes->pool_numbers, key.kind, packed, pool);
+    uint32_t pool = map_number(&lanes->pool_numbers, key.kind, packed, lanes->pools.count);
+    if (pool == lanes->pools.count)
         ARRAY_EXTEND(lanes->pools, (size_t)pool + 1);
-    }
     uint32_t lane = take_from(&lanes->pools.items[pool], time);
     if (lane != MAP_NONE)
         return lane;

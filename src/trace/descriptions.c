@@ -25,14 +25,6 @@ static const char *get_string(struct trace *trace, struct cursor *in) {
     return string_at(trace, get_string_id(trace, in));
 }
 
-/* Returns the id that the key has, after giving it `next` if it had none. */
-static uint32_t dense_id(struct map *map, uint32_t scope, uint64_t key, size_t next) {
-    uint32_t id = map_get(map, scope, key);
-    if (id == MAP_NONE)
-        map_put(map, scope, key, id = (uint32_t)next);
-    return id;
-}
-
 struct site_content {
     uint32_t name, domain, file, function, line, color;
 };
@@ -47,7 +39,7 @@ static uint32_t unique_site(struct trace *trace, struct site_content content) {
                               .function = string_at(trace, content.function),
                               .line = content.line,
                               .color = content.color};
-    uint32_t name = dense_id(&trace->storage->names, content.domain, content.name, trace->names.count);
+    uint32_t name = map_number(&trace->storage->names, content.domain, content.name, trace->names.count);
     if (name == trace->names.count)
         ARRAY_PUSH(trace->names, (struct trace_name){site.name, site.domain});
     ARRAY_PUSH(trace->sites, site);
@@ -104,7 +96,7 @@ static void read_site(struct trace *trace, uint32_t file, struct cursor *in) {
 }
 
 static void read_process(struct trace *trace, uint32_t file, struct cursor *in) {
-    size_t id = dense_id(&trace->storage->processes, file, get_u32(in), trace->processes.count);
+    size_t id = map_number(&trace->storage->processes, file, get_u32(in), trace->processes.count);
     ARRAY_EXTEND(trace->processes, id + 1);
     ARRAY_EXTEND(trace->process_files, id + 1);
     trace->process_files.items[id] = file;
@@ -129,7 +121,7 @@ static void read_process(struct trace *trace, uint32_t file, struct cursor *in) 
 
 /* This and the next return whether the record's process has been described. */
 static bool read_track(struct trace *trace, uint32_t file, struct cursor *in) {
-    size_t id = dense_id(&trace->storage->tracks, file, get_u32(in), trace->tracks.count);
+    size_t id = map_number(&trace->storage->tracks, file, get_u32(in), trace->tracks.count);
     ARRAY_EXTEND(trace->tracks, id + 1);
     ARRAY_EXTEND(trace->track_executors, id + 1);
     struct trace_track *track = &trace->tracks.items[id];
@@ -146,7 +138,7 @@ static bool read_info(struct trace *trace, uint32_t file, struct cursor *in) {
     uint32_t process = map_get(&trace->storage->processes, file, get_u32(in));
     uint32_t key = get_string_id(trace, in);
     const char *value = get_string(trace, in);
-    size_t id = dense_id(&trace->storage->infos, process, key, trace->infos.count);
+    size_t id = map_number(&trace->storage->infos, process, key, trace->infos.count);
     ARRAY_EXTEND(trace->infos, id + 1);
     trace->infos.items[id] = (struct trace_info){process, string_at(trace, key), value};
     return process != MAP_NONE;

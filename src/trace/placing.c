@@ -99,13 +99,6 @@ static void keep_stored_clocks(struct trace *trace) {
             trace->files.items[i].alignment.reference = i;
 }
 
-static uint32_t first_with(struct map *firsts, uint32_t scope, uint64_t key, uint32_t process) {
-    uint32_t first = map_get(firsts, scope, key);
-    if (first == MAP_NONE)
-        map_put(firsts, scope, key, first = process);
-    return first;
-}
-
 int32_t trace_info_number(const struct trace_info *info, const char *key) {
     uint64_t number;
     bool valid = strcmp(info->key, key) == 0 && parse_count(info->value, &number, &(struct error){});
@@ -130,8 +123,8 @@ static void find_hosts_and_ranks(struct trace *trace) {
     for (uint32_t i = 0; i < trace->processes.count; i++) {
         const struct trace_process *process = &trace->processes.items[i];
         uint32_t host = intern(&trace->storage->strings, 0, process->host, strlen(process->host));
-        ARRAY_PUSH(trace->process_hosts, first_with(&firsts, 0, host, i));
-        ARRAY_PUSH(trace->process_ranks, process->rank < 0 ? i : first_with(&firsts, 1, (uint64_t)process->rank, i));
+        ARRAY_PUSH(trace->process_hosts, map_number(&firsts, 0, host, i));
+        ARRAY_PUSH(trace->process_ranks, process->rank < 0 ? i : map_number(&firsts, 1, (uint64_t)process->rank, i));
         trace->host_count += trace->process_hosts.items[i] == i;
     }
     map_free(&firsts);

@@ -1,6 +1,5 @@
 #include "writer/settings.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -12,14 +11,6 @@
 #define CHUNK_SIZE ((uint64_t)CHUNK_WORDS * 8)
 #define DEFAULT_BUFFER ((uint64_t)16 << 20)
 #define MAX_TRIGGERS 64
-
-static char *trimmed(const char *text, size_t size) {
-    while (size && isspace((unsigned char)text[size - 1]))
-        size--;
-    for (; size && isspace((unsigned char)*text); size--)
-        text++;
-    return memory_copy_text(text, size);
-}
 
 static bool size_within(const char *text, uint64_t least, uint64_t most, uint64_t *size, struct error *error) {
     return parse_size(text, size, error) &&
@@ -69,7 +60,7 @@ static bool read_trigger(struct writer_settings *settings, const char *text, str
     int64_t limit;
     if (!parse_duration(sign + 1, &limit, error))
         return false;
-    ARRAY_PUSH(settings->triggers, (struct trigger){trimmed(text, (size_t)(sign - text)), limit});
+    ARRAY_PUSH(settings->triggers, (struct trigger){memory_copy_trimmed(text, (size_t)(sign - text)), limit});
     return true;
 }
 
@@ -77,7 +68,7 @@ static bool read_trigger_list(struct writer_settings *settings, const char *text
     bool valid = true;
     while (valid && *(text += strspn(text, "; "))) {
         size_t size = strcspn(text, ";");
-        char *one = trimmed(text, size);
+        char *one = memory_copy_trimmed(text, size);
         valid = read_trigger(settings, one, error);
         free(one);
         text += size;
@@ -92,7 +83,7 @@ static bool read_setting(struct writer_settings *settings, setting_reader *read,
     const char *text = typed ? typed : zl_os_getenv(variable);
     if (!text)
         return true;
-    char *clean = trimmed(text, strlen(text));
+    char *clean = memory_copy_trimmed(text, strlen(text));
     bool valid = read(settings, clean, error);
     free(clean);
     return valid || error_prefix(error, "%s", typed ? option : variable);
