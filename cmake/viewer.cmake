@@ -10,11 +10,14 @@ set(page_texts "")
 set(page_entries "")
 foreach(path ${page_paths})
   string(MAKE_C_IDENTIFIER page_${path} symbol)
+  # ccache does not look into an embedded file, so the source has to change with it.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_folder}/${path})
+  file(SHA1 ${page_folder}/${path} digest)
+  string(APPEND page_texts "/* ${digest} */\n")
   string(APPEND page_texts "static const unsigned char ${symbol}[] = {\n#embed \"${page_folder}/${path}\" suffix(,)\n0};\n")
   string(APPEND page_entries "    {\"${path}\", (const char *)${symbol}},\n")
 endforeach()
 file(CONFIGURE OUTPUT page_texts.c CONTENT [[
-/* ccache:disable, since it would miss a change in an embedded file. */
 #include "http/page_files.h"
 
 @page_texts@

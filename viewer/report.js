@@ -6,7 +6,7 @@ import { runFacts } from "./interface/run-facts.js";
 import { statistics, StatisticsChoices } from "./interface/statistics.js";
 import { themeButton } from "./interface/theme-switch.js";
 import * as format from "./model/format.js";
-import { sameKind, titleOf, warnings } from "./model/reports.js";
+import { sameKind, titleOf, warningText } from "./model/reports.js";
 
 /** @import {Bin, Kind, Report, StatsRow} from "./model/reports.js" */
 
@@ -22,6 +22,7 @@ export function showReport(data) {
   const [title, [file]] = [titleOf(data.files), data.files];
   document.title = `${title} · Zoneline report`;
   const summary = [file.started, format.duration(file.duration_ns), file.command].filter(Boolean).join("  ·  ");
+  const warnings = data.warnings.map((/** @type {{text: string}} */ { text }) => text);
   document.body.prepend(
     el(
       "header",
@@ -31,7 +32,7 @@ export function showReport(data) {
       el("span", { class: "hint" }, summary),
       themeButton(),
     ),
-    el("div", { class: "banner", role: "status" }, warnings(data).join(" ")),
+    el("div", { class: "banner", role: "status" }, warningText(warnings)),
     section("Statistics", statistics(data, new StatisticsChoices(), describe)),
     section("Flame graph", flameGraph(data.tree)),
     runFacts(data),

@@ -100,8 +100,7 @@ static int compare_slowest(const void *left, const void *right) {
 
 static void keep_slowest(struct summing *summing) {
     struct flow_summary *summary = summing->summary;
-    if (summary->slowest.count)
-        qsort(summary->slowest.items, summary->slowest.count, sizeof *summary->slowest.items, compare_slowest);
+    ARRAY_SORT(summary->slowest, compare_slowest);
     if (summary->slowest.count > summing->slowest) {
         summary->slowest.count = summing->slowest;
         summing->slow_enough = summary->slowest.items[summing->slowest].latency;
@@ -147,8 +146,7 @@ void flow_summary_make(struct flow_summary *summary, const struct flows *flows, 
         if (flows_read(flows, number, &summing.flow))
             add_flow(&summing, number);
     keep_slowest(&summing);
-    if (summary->split.count)
-        qsort(summary->split.items, summary->split.count, sizeof *summary->split.items, compare_split);
+    ARRAY_SORT(summary->split, compare_split);
     flow_free(&summing.flow);
     map_free(&summing.split_numbers);
     intern_free(&summing.routes);

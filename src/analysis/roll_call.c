@@ -33,8 +33,7 @@ static presences list_presences(const struct trace *trace) {
         if (!has_process[i] && trace->files.items[i].run.rank >= 0)
             ARRAY_PUSH(list, (struct presence){trace->files.items[i].run.rank, i});
     free(has_process);
-    if (list.count)
-        qsort(list.items, list.count, sizeof *list.items, compare_presences);
+    ARRAY_SORT(list, compare_presences);
     return list;
 }
 

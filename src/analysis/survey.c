@@ -96,10 +96,8 @@ static int compare_mistakes(const void *left, const void *right) {
 }
 
 void survey_finish(struct survey *survey) {
-    if (survey->open.count)
-        qsort(survey->open.items, survey->open.count, sizeof *survey->open.items, compare_open);
-    if (survey->mistakes.count)
-        qsort(survey->mistakes.items, survey->mistakes.count, sizeof *survey->mistakes.items, compare_mistakes);
+    ARRAY_SORT(survey->open, compare_open);
+    ARRAY_SORT(survey->mistakes, compare_mistakes);
 }
 
 void survey_free(struct survey *survey) {

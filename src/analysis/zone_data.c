@@ -6,12 +6,8 @@
 #include <string.h>
 
 static struct zone_data *claim(struct zone_data_pool *pool, uint64_t *handle) {
-    if (!*handle && pool->free_handles.count)
-        *handle = pool->free_handles.items[--pool->free_handles.count];
-    if (!*handle) {
-        ARRAY_EXTEND(pool->slots, pool->slots.count + 1);
-        *handle = pool->slots.count;
-    }
+    if (!*handle)
+        *handle = POOL_TAKE(pool->slots);
     return &pool->slots.items[*handle - 1];
 }
 
@@ -82,14 +78,13 @@ static void clear(struct zone_data_pool *pool, uint64_t handle) {
 void zone_data_release(struct zone_data_pool *pool, uint64_t handle) {
     if (handle) {
         clear(pool, handle);
-        ARRAY_PUSH(pool->free_handles, (uint32_t)handle);
+        POOL_GIVE_BACK(pool->slots, handle);
     }
 }
 
 void zone_data_pool_free(struct zone_data_pool *pool) {
     for (size_t slot = 0; slot < pool->slots.count; slot++)
         clear(pool, slot + 1);
-    free(pool->slots.items);
-    free(pool->free_handles.items);
+    POOL_FREE(pool->slots);
     map_free(&pool->argument_positions);
 }

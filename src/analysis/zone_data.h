@@ -3,6 +3,7 @@
 #define ZONELINE_ANALYSIS_ZONE_DATA_H
 
 #include "base/map.h"
+#include "base/pool.h"
 #include "trace/reader.h"
 
 struct zone_argument {
@@ -28,8 +29,7 @@ struct zone_data {
 /* Start from {.trace = ...}. A handle is 0 while its zone has no data, so `span->user` can serve as one. */
 struct zone_data_pool {
     const struct trace *trace;
-    ARRAY(struct zone_data) slots;
-    ARRAY(uint32_t) free_handles;
+    POOL(struct zone_data) slots;
     struct map argument_positions;
 };
 

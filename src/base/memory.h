@@ -3,6 +3,7 @@
 #define ZONELINE_BASE_MEMORY_H
 
 #include <stddef.h>
+#include <stdlib.h>
 
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
@@ -32,6 +33,12 @@ char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2)
     ((wanted) > (array).count ? (void)((array).items = array_extend((array).items, &(array).count, &(array).capacity, \
                                                                     (wanted), sizeof *(array).items))                 \
                               : (void)0)
+
+/* qsort must not be given the null of an empty array. */
+#define ARRAY_SORT(array, compare) \
+    ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, (compare)) : (void)0)
+#define ARRAY_SORT_WITH(array, compare, context) \
+    ((array).count ? qsort_r((array).items, (array).count, sizeof *(array).items, (compare), (context)) : (void)0)
 
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));
 void *array_extend(void *items, size_t *count, size_t *capacity, size_t wanted, size_t size)

@@ -49,7 +49,7 @@ static bool read_freshness(struct check *check, struct error *error) {
     if (newer_than) {
         if (stat(newer_than, &facts) != 0)
             return error_set(error, "--newer-than: %s: %s", newer_than, strerror(errno));
-        check->not_before = facts.st_mtim.tv_sec * SECOND + facts.st_mtim.tv_nsec;
+        check->not_before = modification_time(&facts);
         check->freshness = "the file given to --newer-than last changed";
     }
     if (max_age) {

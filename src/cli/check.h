@@ -2,6 +2,8 @@
 #ifndef ZONELINE_CLI_CHECK_H
 #define ZONELINE_CLI_CHECK_H
 
+#include <sys/stat.h>
+
 #include "analysis/evidence.h"
 #include "cli/check_command.h"
 #include "cli/report.h"
@@ -23,7 +25,9 @@ struct check {
     struct evidence evidence; /* its trace is null until there is any */
 };
 
-/* check_input.c. Reads traces or summaries, adds what is wrong with them, and returns whether rules can be judged. */
+/* check_input.c. In nanoseconds since 1970. */
+int64_t modification_time(const struct stat *facts);
+/* Reads traces or summaries, adds what is wrong with them, and returns whether rules can be judged. */
 bool check_read_input(struct check *check, const char *const *paths, size_t count);
 
 /* check_report.c */

@@ -83,8 +83,7 @@ static int by_name(const void *first, const void *second) {
 
 /* Sorts them, and keeps one of each name. */
 static void settle(entry_list *entries) {
-    if (entries->count)
-        qsort(entries->items, entries->count, sizeof *entries->items, by_name);
+    ARRAY_SORT(*entries, by_name);
     size_t kept = 0;
     for (size_t i = 0; i < entries->count; i++) {
         struct entry *entry = &entries->items[i];

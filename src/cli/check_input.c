@@ -1,5 +1,5 @@
 #include "cli/check.h"
-#include "cli/import.h"
+#include "cli/run_files.h"
 
 #include "analysis/inspection.h"
 #include "base/text_file.h"
@@ -23,6 +23,10 @@ static bool is_summary(const char *path, const struct stat *facts) {
            (text_is_utf16(start, size) || (!memchr(start, '\0', size) && !chrome_import_recognises(path)));
 }
 
+int64_t modification_time(const struct stat *facts) {
+    return facts->st_mtim.tv_sec * SECOND + facts->st_mtim.tv_nsec;
+}
+
 static void check_age(struct check *check, const char *path, int64_t recorded) {
     if (check->freshness && recorded < check->not_before)
         FINDINGS_FAIL(&check->findings, REASON_STALE, "%s is stale: it was recorded %s before %s", path,
@@ -41,15 +45,11 @@ static bool read_summaries(struct check *check, const char *const *paths, size_t
     return true;
 }
 
-static void show_progress(void *, uint64_t done, uint64_t total) {
-    progress_show(done, total);
-}
-
 static bool inspect(struct check *check, struct error *error) {
     struct inspection inspection;
     evidence_init(&check->evidence, check->trace, &check->rules);
     struct visitor visitor = inspection_begin(&inspection, &check->evidence, &check->rules, check->for_init);
-    visitor.progress = progress_begin("Reading") ? show_progress : nullptr;
+    visitor.progress = progress_begin("Reading") ? progress_of_walk : nullptr;
     bool whole = pair_events(check->trace, WHOLE_TRACE, &visitor, error);
     progress_end();
     inspection_finish(&inspection);
@@ -60,7 +60,7 @@ static bool inspect(struct check *check, struct error *error) {
 static int64_t recording_time(const struct trace_file *file) {
     struct stat facts;
     if (trace_run_is_undated(&file->run) && stat(file->path, &facts) == 0)
-        return facts.st_mtim.tv_sec * SECOND + facts.st_mtim.tv_nsec;
+        return modification_time(&facts);
     return file->run.wall_origin;
 }
 
@@ -92,7 +92,7 @@ bool check_read_input(struct check *check, const char *const *paths, size_t coun
             FINDINGS_FAIL(findings, REASON_EMPTY_INPUT, "%s: the file is empty", paths[i]);
         } else if (is_summary(paths[i], &facts)) {
             summaries++;
-            check_age(check, paths[i], facts.st_mtim.tv_sec * SECOND + facts.st_mtim.tv_nsec);
+            check_age(check, paths[i], modification_time(&facts));
         }
     }
     if (findings->errors || !(summaries == count ? read_summaries : read_traces)(check, paths, count))

@@ -20,7 +20,7 @@ static const struct poptOption options[] = {
     {"per", '\0', POPT_ARG_STRING, &unit, 0,
      "for runs under a timed load: compare them at equal counts of this zone, range or frame", "NAME"},
     REPORT_OPTIONS(request, VERDICT_FORMATS),
-    OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
+    FILTER_OPTIONS,
     POPT_TABLEEND,
 };
 

@@ -2,10 +2,10 @@
 
 #include "analysis/health.h"
 #include "cli/choice.h"
-#include "cli/import.h"
 #include "cli/inputs.h"
 #include "cli/plugin_path.h"
 #include "cli/progress.h"
+#include "cli/run_files.h"
 #include "cli/terminal.h"
 #include "parquet/parquet.h"
 
@@ -22,7 +22,7 @@ static const struct poptOption options[] = {
      "chrome, perfetto, csv, sqlite, parquet, folded or zlt; without it, the output's suffix decides", "FORMAT"},
     {"output", 'o', POPT_ARG_STRING, &output, 0, "the file to write, or - for the standard output", "FILE"},
     {"for-tracy", '\0', POPT_ARG_NONE, &for_tracy, 0, "Chrome JSON as tracy-import-chrome needs it", nullptr},
-    OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
+    FILTER_OPTIONS,
     POPT_TABLEEND,
 };
 
@@ -55,10 +55,6 @@ static exporter *choose_exporter(struct error *error) {
     return nullptr;
 }
 
-static void show_progress(void *, uint64_t done, uint64_t total) {
-    progress_show(done, total);
-}
-
 static bool write_file(exporter *write, const struct inputs *inputs, const char *path) {
     struct output_file file;
     struct export_job job = {.filter = &inputs->filter, .file = &file, .parquet = parquet};
@@ -66,7 +62,7 @@ static bool write_file(exporter *write, const struct inputs *inputs, const char 
     if (whole && isatty(file.fd)) /* it would obey the control sequences in users' text */
         whole = error_set(&job.error, "an export is not written to a terminal: name a file, or use a pipe");
     if (whole) {
-        job.progress = file.temporary && progress_begin("Exporting") ? show_progress : nullptr;
+        job.progress = file.temporary && progress_begin("Exporting") ? progress_of_walk : nullptr;
         whole = write(&job) && output_file_commit(&file, &job.error);
         progress_end();
     }

@@ -66,7 +66,7 @@ const struct command flows_command = {
             {"id", '\0', POPT_ARG_STRING, &id, 0, "the story of one flow: decimal, hexadecimal or text", "ID"},
             {"by-text", '\0', POPT_ARG_NONE, &by_text, 0, "also take the text of a zone as an id", nullptr},
             {"top", '\0', POPT_ARG_STRING, &top, 0, "list this many of the slowest flows (10)", "N"},
-            OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
+            FILTER_OPTIONS,
             POPT_TABLEEND,
         },
     .examples =

@@ -99,8 +99,7 @@ static void write_messages(struct report *report, const struct trace *trace, str
         {"early", "before sent", COLUMN_COUNT, .if_used = true},
         SPREAD_COLUMNS("transit_", "transit "),
     };
-    if (summary->routes.count)
-        qsort(summary->routes.items, summary->routes.count, sizeof *summary->routes.items, compare_routes);
+    ARRAY_SORT(summary->routes, compare_routes);
     report_section(
         report, &(struct section){.key = "messages", .title = "Messages", COLUMNS(columns), .table_rows = TABLE_ROWS});
     for (size_t i = 0; i < summary->routes.count; i++) {

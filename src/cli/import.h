@@ -1,27 +1,12 @@
+/* The parts of `zoneline import` that other commands use on Chrome JSON. */
 #ifndef ZONELINE_CLI_IMPORT_H
 #define ZONELINE_CLI_IMPORT_H
 
-#include "cli/paths.h"
-#include "convert/output_file.h"
-#include "trace/reader.h"
+#include "convert/chrome_import.h"
 
-/* `trace_open` for commands: a path may also be a folder or Chrome JSON, and several files get one clock. What an
- * import skipped or repaired goes to stderr. */
-struct trace *open_traces(const char *const *paths, size_t count, struct error *error);
-
-/* Its two halves, for a command that opens the same files many times. */
-struct run_files {
-    path_list paths;
-    ARRAY(int) imports; /* for each path the descriptor of its import, or -1 */
-    bool from_folder;
-};
-
-/* Free them also after a failure. */
-bool run_files_gather(struct run_files *files, const char *const *operands, size_t count, struct error *error);
-struct trace *run_files_open(const struct run_files *files, struct error *error);
-void run_files_free(struct run_files *files);
-
-/* `output_file_open`, with the trace's files as the inputs. */
-bool open_output_for(struct output_file *file, const char *path, const struct trace *trace, struct error *error);
+/* Writes a trace to the descriptor `to`, with a progress bar. The path "-" is the standard input. */
+bool import_file(const char *path, int to, struct import_result *result, struct error *error);
+/* Says on stderr what was skipped or repaired. */
+void import_tell_notes(const char *source, const uint64_t *notes);
 
 #endif

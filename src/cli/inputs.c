@@ -1,7 +1,7 @@
 #include "cli/inputs.h"
 
-#include "cli/import.h"
 #include "cli/progress.h"
+#include "cli/run_files.h"
 #include "cli/terminal.h"
 
 #include <unistd.h>
@@ -73,14 +73,10 @@ void inputs_close(struct inputs *inputs) {
         trace_close(inputs->trace);
 }
 
-static void show_progress(void *, uint64_t done, uint64_t total) {
-    progress_show(done, total);
-}
-
 static bool walk(const struct filter *filter, struct visitor visitor, bool with_bar) {
     struct error error;
     if (with_bar && progress_begin("Reading"))
-        visitor.progress = show_progress;
+        visitor.progress = progress_of_walk;
     bool whole = filter_pair_events(filter, visitor, &error);
     progress_end();
     if (!whole)

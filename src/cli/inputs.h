@@ -6,8 +6,9 @@
 #include "cli/command.h"
 #include "cli/report.h"
 
-/* --name, --domain, --process, --thread, --host, --rank, --from and --to. Include it with OPTION_GROUP. */
+/* --name, --domain, --process, --thread, --host, --rank, --from and --to. */
 extern const struct poptOption filter_options[];
+#define FILTER_OPTIONS OPTION_GROUP(filter_options, "Filters (repeat one to allow more):")
 
 /* Adds a pattern to the filter, and says so on stderr, with a near name, if it matches nothing. */
 bool add_pattern(struct filter *filter, enum filter_field field, const char *pattern);

@@ -117,8 +117,7 @@ static void write_zones(struct report *report, struct lock_totals *totals) {
         {"contended", "contended", COLUMN_COUNT, .spare = 3},
         {"wait_ns", "own wait", COLUMN_DURATION, .spare = 1},
     };
-    if (totals->zones.count)
-        qsort(totals->zones.items, totals->zones.count, sizeof *totals->zones.items, compare_zones);
+    ARRAY_SORT(totals->zones, compare_zones);
     report_section(report, &(struct section){.key = "zones",
                                              .title = "Who held them while others waited",
                                              COLUMNS(columns),
@@ -151,8 +150,7 @@ static void write_open(struct report *report, struct locks *locks) {
         {"since_ns", "since", COLUMN_TIME, .spare = 1},
     };
     const struct trace *trace = locks->totals.trace;
-    if (locks->open.count)
-        qsort(locks->open.items, locks->open.count, sizeof *locks->open.items, compare_open);
+    ARRAY_SORT(locks->open, compare_open);
     report_section(report, &(struct section){.key = "unfinished",
                                              .title = "Still held or waited for at the end",
                                              COLUMNS(columns),
@@ -203,8 +201,7 @@ const struct command locks_command = {
                    "lock's name or a zone's. Several files form one run. The sections are locks (the\n"
                    "first), zones, unfinished and mistakes.",
     .options =
-        (const struct poptOption[]){REPORT_OPTIONS(request, "table, csv or json"),
-                                    OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"), POPT_TABLEEND},
+        (const struct poptOption[]){REPORT_OPTIONS(request, "table, csv or json"), FILTER_OPTIONS, POPT_TABLEEND},
     .examples =
         (const struct example[]){
             {"The locks with the longest waits, and the zones to blame", "zoneline locks run.zlt"},

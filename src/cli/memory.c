@@ -152,8 +152,7 @@ static void write_unfreed(struct report *report, struct allocations *allocations
         {"unsure", "perhaps freed unseen", COLUMN_COUNT, .if_used = true},
     };
     const struct trace *trace = allocations->misuse.filter->trace;
-    if (allocations->groups.count)
-        qsort(allocations->groups.items, allocations->groups.count, sizeof *allocations->groups.items, compare_unfreed);
+    ARRAY_SORT(allocations->groups, compare_unfreed);
     report_section(report, &(struct section){
                                .key = "unfreed", .title = "Never freed", COLUMNS(columns), .table_rows = TABLE_ROWS});
     for (size_t i = 0; i < allocations->groups.count && allocations->groups.items[i].totals.unfreed.blocks; i++) {
@@ -205,8 +204,7 @@ const struct command memory_command = {
                    "Several files form one run. The sections are pools (the first), zones, unfreed\n"
                    "and mistakes.",
     .options =
-        (const struct poptOption[]){REPORT_OPTIONS(request, "table, csv or json"),
-                                    OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"), POPT_TABLEEND},
+        (const struct poptOption[]){REPORT_OPTIONS(request, "table, csv or json"), FILTER_OPTIONS, POPT_TABLEEND},
     .examples =
         (const struct example[]){
             {"Peaks, and who allocated", "zoneline memory run.zlt"},

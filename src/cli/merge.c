@@ -1,7 +1,7 @@
 #include "cli/clocks.h"
-#include "cli/import.h"
 #include "cli/inputs.h"
 #include "cli/progress.h"
+#include "cli/run_files.h"
 #include "cli/terminal.h"
 #include "trace/parts.h"
 

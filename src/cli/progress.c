@@ -1,9 +1,9 @@
 #include "cli/progress.h"
 
 #include "cli/terminal.h"
+#include "os/os.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #define QUIET_SECONDS 0.5
@@ -17,9 +17,7 @@ static struct {
 } bar;
 
 static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return (double)zl_os_monotonic() / SECOND;
 }
 
 bool progress_begin(const char *label) {
@@ -39,6 +37,10 @@ void progress_show(uint64_t done, uint64_t total) {
     snprintf(line, sizeof line, "%s [%-*.*s] %3.0f%%  %.0f s left", bar.label, BAR_WIDTH, (int)(fraction * BAR_WIDTH),
              "########################", fraction * 100, left + 0.5);
     bar.drawn = fprintf(stderr, "\r%-*s", bar.drawn, line) - 1;
+}
+
+void progress_of_walk(void *, uint64_t done, uint64_t total) {
+    progress_show(done, total);
 }
 
 void progress_end(void) {

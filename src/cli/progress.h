@@ -7,6 +7,8 @@
 /* `label` is a short literal. Returns false if no bar can appear. */
 bool progress_begin(const char *label);
 void progress_show(uint64_t done, uint64_t total);
+/* The same, as a visitor's `progress`. */
+void progress_of_walk(void *context, uint64_t done, uint64_t total);
 /* Erases the bar. */
 void progress_end(void);
 

@@ -51,8 +51,7 @@ const struct command ranks_command = {
                    "the run, and crosses to the sender at each such wait. The sections are ranks (the\n"
                    "first), imbalance, matrix, late_senders, critical_path, path_zones and path.",
     .options =
-        (const struct poptOption[]){REPORT_OPTIONS(request, "table, csv or json"),
-                                    OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"), POPT_TABLEEND},
+        (const struct poptOption[]){REPORT_OPTIONS(request, "table, csv or json"), FILTER_OPTIONS, POPT_TABLEEND},
     .examples =
         (const struct example[]){
             {"An MPI job", "zoneline ranks run/"},

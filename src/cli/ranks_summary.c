@@ -142,8 +142,7 @@ static void write_matrix(struct report *report, const struct trace *trace, struc
         {"waited_ns", "waited", .type = COLUMN_DURATION},
         SPREAD_COLUMNS("transit_", "transit "),
     };
-    if (traffic->pairs.count)
-        qsort(traffic->pairs.items, traffic->pairs.count, sizeof *traffic->pairs.items, compare_pairs);
+    ARRAY_SORT(traffic->pairs, compare_pairs);
     report_section(
         report, &(struct section){.key = "matrix", .title = "Messages", COLUMNS(columns), .table_rows = TABLE_ZONES});
     for (size_t i = 0; i < traffic->pairs.count; i++) {
@@ -174,8 +173,7 @@ static void write_late_senders(struct report *report, const struct trace *trace,
         RANK_COLUMNS("to_", "by"),
         RANK_COLUMNS("from_", "for"),
     };
-    if (traffic->zones.count)
-        qsort(traffic->zones.items, traffic->zones.count, sizeof *traffic->zones.items, compare_waits);
+    ARRAY_SORT(traffic->zones, compare_waits);
     report_section(report, &(struct section){.key = "late_senders",
                                              .title = "Waiting for late senders",
                                              COLUMNS(columns),

@@ -43,10 +43,12 @@ static int attach(const struct invocation *invocation, const struct writer_setti
     struct error error;
     if (invocation->operand_count)
         return usage_error(invocation, "give either --pid or a command");
+    bool collects = record_functions_wanted();
     for (enum collector collector = 0; collector < COLLECTOR_COUNT; collector++)
-        if (collect[collector] || record_functions_wanted())
-            return usage_error(invocation, "--functions, --nvtx, --itt and --mpi go with a command: a running process "
-                                           "cannot load a collector");
+        collects |= collect[collector];
+    if (collects)
+        return usage_error(invocation, "--functions, --nvtx, --itt and --mpi go with a command: a running process "
+                                       "cannot load a collector");
     if (!parse_count(pid_text, &pid, &error) || pid == 0 || pid > INT32_MAX)
         return usage_error(invocation, "--pid: '%s' is not a process id", pid_text);
     if (duration_text && !parse_duration(duration_text, &duration, &error))

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/import.h"
 #include "cli/info.h"
+#include "cli/run_files.h"
 #include "cli/stats.h"
 #include "cli/terminal.h"
 #include "http/page_files.h"
@@ -16,7 +16,7 @@ static char *output;
 
 static const struct poptOption options[] = {
     {"output", 'o', POPT_ARG_STRING, &output, 0, "the page to write, or - for the standard output", "FILE"},
-    OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
+    FILTER_OPTIONS,
     POPT_TABLEEND,
 };
 
@@ -25,6 +25,16 @@ static void write_modules(struct report *report) {
     report_section(report, &(struct section){.key = "modules", COLUMNS(columns)});
     for (const struct page_file *file = page_files; file->path; file++)
         report_row(report, (struct cell[]){cell_text(file->path), cell_text(file->text)});
+}
+
+static void write_warnings(struct report *report, const struct trace *trace) {
+    static const struct column columns[] = {{.key = "text"}};
+    struct health health = {};
+    health_add(&health, trace);
+    struct notices notices = health_notices(&health);
+    report_section(report, &(struct section){.key = "warnings", COLUMNS(columns)});
+    for (size_t i = 0; i < notices.count; i++)
+        report_row(report, (struct cell[]){cell_text(notices.lines[i])});
 }
 
 static bool write_data(struct inputs *inputs) {
@@ -37,6 +47,7 @@ static bool write_data(struct inputs *inputs) {
     for (size_t i = 0; whole && i < sizeof parts / sizeof *parts; i++)
         whole = parts[i](report, inputs, &settings) == STATUS_OK;
     if (whole) {
+        write_warnings(report, inputs->trace);
         write_modules(report);
         report_finish(report);
     }

@@ -28,7 +28,7 @@ static const struct poptOption options[] = {
      "KEY"},
     {"top", '\0', POPT_ARG_STRING, &top, 0, "only the first N rows; with --list, the longest", "N"},
     OPTION_GROUP(view_options, "Other views, one at a time:"),
-    OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
+    FILTER_OPTIONS,
     POPT_TABLEEND,
 };
 

@@ -132,8 +132,7 @@ static int compare_items(const void *left, const void *right, void *context) {
 }
 
 static void keep_top(struct listing *listing) {
-    if (listing->held.count)
-        qsort_r(listing->held.items, listing->held.count, sizeof *listing->held.items, compare_items, listing);
+    ARRAY_SORT_WITH(listing->held, compare_items, listing);
     while (listing->held.count > listing->settings->top)
         zone_data_release(&listing->pool, listing->held.items[--listing->held.count].data);
 }

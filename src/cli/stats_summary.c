@@ -1,4 +1,5 @@
 /* The views of `stats` that come from one pass of the statistics collector. */
+#include "cli/spread.h"
 #include "cli/stats_rows.h"
 
 #include <math.h>
@@ -193,7 +194,7 @@ static void write_tracy_row(const struct summary *summary, uint32_t row) {
     const struct distribution *wall = &summary->statistics.spans.items[row].wall;
     if (!wall->count)
         return;
-    uint64_t total = wall->moments.sum > UINT64_MAX ? UINT64_MAX : (uint64_t)wall->moments.sum;
+    uint64_t total = spread_total(wall);
     double length = fmax((double)(summary->trace->end - summary->trace->start), 1);
     char *percentage = memory_format("%f", 100 * (double)total / length);
     char *deviation = memory_format("%f", wall->count > 1 ? distribution_deviation(wall) : 0);

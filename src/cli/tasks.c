@@ -17,7 +17,7 @@ static const struct poptOption options[] = {
     {"top", '\0', POPT_ARG_STRING, &top, 0, "only the first N names; with --list, the first N tasks", "N"},
     {"list", '\0', POPT_ARG_NONE, &list, 0, "each single task, with its id", nullptr},
     {"id", '\0', POPT_ARG_STRING, &id, 0, "one task's whole life", "ID"},
-    OPTION_GROUP(filter_options, "Filters (repeat one to allow more):"),
+    FILTER_OPTIONS,
     POPT_TABLEEND,
 };
 

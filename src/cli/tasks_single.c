@@ -69,9 +69,7 @@ static int order_lives(const void *first, const void *second, void *settings) {
 }
 
 static void keep_first(struct listing *listing) {
-    if (listing->kept.count)
-        qsort_r(listing->kept.items, listing->kept.count, sizeof *listing->kept.items, order_lives,
-                (void *)listing->settings);
+    ARRAY_SORT_WITH(listing->kept, order_lives, (void *)listing->settings);
     if (listing->kept.count > listing->settings->top)
         listing->kept.count = listing->settings->top;
 }

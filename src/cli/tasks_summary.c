@@ -72,8 +72,7 @@ static void write_names(struct summary *summary) {
                                                       COLUMNS(columns),
                                                       .if_empty = "No tasks.",
                                                       .table_rows = table_rows(summary, TABLE_ROWS)});
-    if (totals->rows.count)
-        qsort_r(totals->rows.items, totals->rows.count, sizeof *totals->rows.items, order_rows, summary);
+    ARRAY_SORT_WITH(totals->rows, order_rows, summary);
     for (size_t i = 0; i < totals->rows.count && i < summary->settings->top; i++) {
         const struct task_row *row = &totals->rows.items[i];
         struct cell cells[CELLS_FOR(columns)], *cell = task_name_cells(cells, summary->trace, row->site);
@@ -97,9 +96,7 @@ static void write_suspensions(struct summary *summary) {
     struct task_totals *totals = &summary->totals;
     report_section(summary->report, &(struct section){"suspensions", "Suspensions", COLUMNS(columns),
                                                       .table_rows = table_rows(summary, TABLE_ROWS / 2)});
-    if (totals->suspensions.count)
-        qsort_r(totals->suspensions.items, totals->suspensions.count, sizeof *totals->suspensions.items,
-                order_suspensions, summary);
+    ARRAY_SORT_WITH(totals->suspensions, order_suspensions, summary);
     for (size_t i = 0; i < totals->suspensions.count && i < summary->settings->top; i++) {
         const struct suspension_row *row = &totals->suspensions.items[i];
         struct cell cells[CELLS_FOR(columns)], *cell = task_name_cells(cells, summary->trace, row->site);

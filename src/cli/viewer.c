@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/import.h"
 #include "cli/plugin_path.h"
+#include "cli/run_files.h"
 #include "cli/terminal.h"
 #include "http/site.h"
 #include "os/tools/launch.h"

@@ -68,7 +68,7 @@ static void put_zone_data(const struct placed *placed) {
     data_put_arguments(import, placed->event->arguments);
     if (field(placed, FIELD_BIND_ID).size) {
         struct trace_event flow = flow_event(placed->event->fields[FIELD_BIND_ID]);
-        data_put(&import->data, &flow);
+        put_event(&import->data, &flow);
         meet_flow_label(import, 1);
     }
 }
@@ -150,7 +150,7 @@ static bool add_flow(struct placed *placed, enum item_kind kind) {
     if (!id_of(placed).text.size)
         return false;
     struct trace_event id = flow_event(id_of(placed));
-    data_put(&import->data, &id);
+    put_event(&import->data, &id);
     group_by(placed, text_hash(text_of(&import->data), placed->name_hash));
 
     struct text category = field(placed, FIELD_CATEGORY), name = field(placed, FIELD_NAME);
@@ -158,9 +158,9 @@ static bool add_flow(struct placed *placed, enum item_kind kind) {
     append(import, '/', field(placed, FIELD_SCOPE));
     struct text label = append(import, '/', is_local(placed) ? field(placed, FIELD_PID) : TEXT(""));
     meet_flow_label(import, text_hash(label, 0));
-    data_put(&import->data,
-             &(struct trace_event){EVENT_TEXT, .text = label.bytes,
-                                   .text_size = label.size < EVENT_MAX_NAME ? label.size : EVENT_MAX_NAME});
+    put_event(&import->data,
+              &(struct trace_event){EVENT_TEXT, .text = label.bytes,
+                                    .text_size = label.size < EVENT_MAX_NAME ? label.size : EVENT_MAX_NAME});
     drop_arguments(placed);
     placed->item.kind = kind & 0xff;
     placed->item.key.order = kind;
@@ -184,7 +184,7 @@ static bool add_instant(struct placed *placed) {
     if (event.kind == EVENT_MARK || event.kind == EVENT_FRAME)
         event.site = site_of(placed);
     drop_arguments(placed);
-    data_put(&placed->import->data, &event);
+    put_event(&placed->import->data, &event);
     add_events(placed->import, placed->item);
     return true;
 }
@@ -208,7 +208,7 @@ static bool add_counter(struct placed *placed) {
         }
         struct trace_event sample = {EVENT_PLOT, .site = series_site(placed, key)};
         memcpy(sample.operands, &number, sizeof number);
-        data_put(&placed->import->data, &sample);
+        put_event(&placed->import->data, &sample);
     }
     add_events(placed->import, placed->item);
     return true;

@@ -1,30 +1,5 @@
 #include "convert/chrome_import_arguments.h"
 
-void data_put(byte_array *data, const struct trace_event *event) {
-    struct event_shape shape = event_shape(event->kind);
-    put_varint(data, event_op(event->kind, event->site));
-    for (unsigned i = 0; i < shape.operands; i++)
-        put_varint(data, event->operands[i]);
-    if (shape.traits & EVENT_HAS_TEXT)
-        put_sized(data, event->text, event->text_size);
-}
-
-bool data_get(struct cursor *data, struct trace_event *event) {
-    if (!cursor_left(data))
-        return false;
-    uint32_t op = get_u32(data);
-    struct event_shape shape = event_shape(event_op_kind(op));
-    *event = (struct trace_event){.kind = (enum event_kind)event_op_kind(op), .site = event_op_site(op)};
-    for (unsigned i = 0; i < shape.operands; i++)
-        event->operands[i] = get_varint(data);
-    if (shape.traits & EVENT_HAS_TEXT) {
-        struct cursor text = get_sized(data);
-        event->text = (const char *)text.at;
-        event->text_size = cursor_left(&text);
-    }
-    return true;
-}
-
 void data_put_arguments(struct import *import, struct cursor arguments) {
     struct text key;
     struct json_value value;
@@ -33,7 +8,7 @@ void data_put_arguments(struct import *import, struct cursor arguments) {
                                        .text = value.text.bytes, .text_size = value.text.size};
         if (value.type == JSON_NUMBER)
             read_number(value.text, &argument);
-        data_put(&import->data, &argument);
+        put_event(&import->data, &argument);
     }
 }
 
@@ -65,12 +40,12 @@ void add_zone(struct import *import, struct item zone, int64_t end) {
 void add_range(struct import *import, struct sorter *sorter, const struct item *start, uint64_t id, int64_t end) {
     struct item item = {
         {start->thread, start->key.time, ORDER_RANGE_START, id}, .thread = start->thread, .kind = ITEM_EVENTS};
-    data_put(&import->data, &(struct trace_event){EVENT_RANGE_START, start->site, .operands = {id}});
+    put_event(&import->data, &(struct trace_event){EVENT_RANGE_START, start->site, .operands = {id}});
     add_item(import, sorter, item);
     if (end == NEVER_ENDS)
         return;
     item.key.time = end;
     item.key.order = ORDER_LAST;
-    data_put(&import->data, &(struct trace_event){EVENT_RANGE_END, .operands = {id}});
+    put_event(&import->data, &(struct trace_event){EVENT_RANGE_END, .operands = {id}});
     add_item(import, sorter, item);
 }

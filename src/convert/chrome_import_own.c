@@ -61,7 +61,7 @@ bool import_own_event(struct import *import, const struct chrome_event *event, i
     if (own.kind == EVENT_END_OUTER && cursor_left(&event->arguments))
         import_note(import, NOTE_LOOSE_ARGUMENTS);
     if (own.kind)
-        data_put(&import->data, &own);
+        put_event(&import->data, &own);
     if (own.kind == EVENT_BEGIN)
         data_put_arguments(import, event->arguments);
     import->has_stalls |= own.kind == EVENT_STALL;

@@ -149,8 +149,8 @@ static void take_flow(struct pairer *pairer, const struct item *step) {
         pairer->flow_finished = step->kind == ITEM_FLOW_FINISH;
     struct trace_event id = {}, label = {};
     struct cursor data = item_data(step);
-    data_get(&data, &id);
-    data_get(&data, &label);
+    get_event(&data, &id);
+    get_event(&data, &label);
     char *text = nullptr;
     if (import->several_flow_labels || pairer->flows_finished) {
         int size = import->several_flow_labels ? (int)label.text_size : 0;
@@ -161,7 +161,7 @@ static void take_flow(struct pairer *pairer, const struct item *step) {
         free(plain);
         id = (struct trace_event){EVENT_FLOW, .text = text, .text_size = strlen(text)};
     }
-    data_put(&import->data, &id);
+    put_event(&import->data, &id);
     free(text);
     add_item(
         import, import->timeline,

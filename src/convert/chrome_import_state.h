@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "convert/chrome_import.h"
 #include "convert/sorter.h"
-#include "trace/bytes.h"
+#include "trace/event_bytes.h"
 #include "trace/output.h"
 
 /* No time in the file is further from 0, so times still fit once the origin has moved. */
@@ -74,7 +74,7 @@ enum item_kind {
     ITEM_FOR_NEXT_ZONE, /* data for the next zone to begin */
 };
 
-/* The key's group is the thread, or before pairing a hash of an id. Events for `data_get` follow the item. */
+/* The key's group is the thread, or before pairing a hash of an id. Events for `get_event` follow the item. */
 struct item {
     struct sort_key key;
     uint64_t value;
@@ -146,9 +146,6 @@ void import_show_reading(const struct import *import, uint64_t position);
 const struct item *import_next(struct import *import, struct sorter *sorter);
 
 /* chrome_import_items.c */
-
-void data_put(byte_array *data, const struct trace_event *event);
-bool data_get(struct cursor *data, struct trace_event *event);
 
 static inline struct cursor item_data(const struct item *item) {
     return cursor_over((const uint8_t *)(item + 1), item->data_size);

@@ -58,7 +58,7 @@ static void write_event(struct nester *nester, struct lane *lane, struct trace_e
 }
 
 static void write_data(struct nester *nester, struct lane *lane, struct cursor data, int64_t time) {
-    for (struct trace_event event; data_get(&data, &event);)
+    for (struct trace_event event; get_event(&data, &event);)
         write_event(nester, lane, &event, time);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/units.h"
 #include "base/utf8.h"
+#include "base/write_all.h"
 
 #define MAX_DIGITS 20
 
@@ -91,13 +92,8 @@ void snippets_free(struct snippets *snippets) {
 }
 
 void stream_flush(struct export_stream *stream) {
-    for (size_t done = 0; done < stream->buffer.count && !stream->failure;) {
-        ssize_t written = write(stream->job->file->fd, stream->buffer.items + done, stream->buffer.count - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno != EINTR)
-            stream->failure = errno;
-    }
+    if (!stream->failure && !write_all(stream->job->file->fd, stream->buffer.items, stream->buffer.count))
+        stream->failure = errno;
     stream->buffer.count = 0;
 }
 

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "convert/export_timeline.h"
+#include "trace/bytes.h"
 
 /* Field numbers, by message. */
 enum { TRACE_PACKET = 1 };
@@ -38,10 +39,7 @@ static uint64_t uuid(unsigned kind, uint32_t number) {
 }
 
 static inline char *encode_varint(char *at, uint64_t number) {
-    for (; number >= 0x80; number >>= 7)
-        *at++ = (char)(number | 0x80);
-    *at++ = (char)number;
-    return at;
+    return (char *)store_varint((uint8_t *)at, number);
 }
 
 static inline char *encode_number(char *at, unsigned field, uint64_t number) {
@@ -82,7 +80,7 @@ static inline void close_message(struct buffer *out, size_t start) {
         close_long_message(out, start);
 }
 
-static void put_bytes(struct buffer *out, unsigned field, const char *text, size_t size) {
+static void put_delimited(struct buffer *out, unsigned field, const char *text, size_t size) {
     size_t start = open_message(out, field);
     buffer_utf8(out, text, size);
     close_message(out, start);
@@ -90,7 +88,7 @@ static void put_bytes(struct buffer *out, unsigned field, const char *text, size
 
 static void put_text(struct buffer *out, unsigned field, const char *text) {
     if (*text)
-        put_bytes(out, field, text, strlen(text));
+        put_delimited(out, field, text, strlen(text));
 }
 
 static inline size_t open_packet(struct buffer *out) {
@@ -175,7 +173,7 @@ static uint64_t counter_track(struct perfetto *perfetto, const struct stroke *st
 static size_t open_entry(struct buffer *out, unsigned table, uint32_t site, const char *text) {
     size_t entry = open_message(out, table);
     put_number(out, ENTRY_ID, site + 1);
-    put_bytes(out, ENTRY_TEXT, text, strlen(text));
+    put_delimited(out, ENTRY_TEXT, text, strlen(text));
     return entry;
 }
 
@@ -201,7 +199,7 @@ static void put_annotation(struct buffer *out, const struct export_field *field)
     size_t annotation = open_message(out, SLICE_ANNOTATION);
     put_text(out, ANNOTATION_NAME, *field->key ? field->key : "(unnamed)");
     if (field->type == FIELD_TEXT)
-        put_bytes(out, ANNOTATION_TEXT, field->text, field->natural);
+        put_delimited(out, ANNOTATION_TEXT, field->text, field->natural);
     else if (field->type == FIELD_REAL)
         put_fixed(out, ANNOTATION_REAL, field->natural);
     else if (field->type == FIELD_BOOL)
@@ -215,7 +213,7 @@ static void put_name(struct perfetto *perfetto, const struct stroke *stroke) {
     struct buffer *out = &perfetto->stream.buffer;
     const struct trace_site *site = &perfetto->trace->sites.items[stroke->site];
     if (stroke->name) {
-        put_bytes(out, SLICE_NAME, stroke->name, stroke->name_size);
+        put_delimited(out, SLICE_NAME, stroke->name, stroke->name_size);
         put_text(out, SLICE_CATEGORY, stroke->category);
     } else {
         put_number(out, SLICE_NAME_ID, stroke->site + 1);

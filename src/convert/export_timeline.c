@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "analysis/health.h"
+#include "base/pool.h"
 #include "convert/export_walk.h"
 
 /* The open slices of a thread or a task. */
@@ -35,8 +36,7 @@ struct timeline {
     int64_t origin;
     bool *described; /* by process */
     struct thread_state *threads;
-    ARRAY(struct slice_stack) tasks; /* a task's `user` is its index plus one */
-    ARRAY(uint64_t) free_tasks;
+    POOL(struct slice_stack) tasks; /* a task's `user` is its index plus one */
     struct export_fields fields;
     struct buffer name;
 };
@@ -75,11 +75,7 @@ static inline struct slice_stack *stack_of(struct timeline *timeline, uint32_t t
     if (!task)
         return &timeline->threads[track].stack;
     if (!task->user) {
-        if (!timeline->free_tasks.count) {
-            ARRAY_EXTEND(timeline->tasks, timeline->tasks.count + 1);
-            ARRAY_PUSH(timeline->free_tasks, timeline->tasks.count);
-        }
-        task->user = timeline->free_tasks.items[--timeline->free_tasks.count];
+        task->user = POOL_TAKE(timeline->tasks);
         timeline->tasks.items[task->user - 1].latest = timeline->origin;
     }
     return &timeline->tasks.items[task->user - 1];
@@ -306,7 +302,7 @@ static void forget_task(struct timeline *timeline, struct task *task) {
         lanes_give_back(timeline->lanes, stack->lanes.items[i - 1], stack->latest);
     stack->lanes.count = stack->depth = stack->unfinished = 0;
     stack->in_phase = false;
-    ARRAY_PUSH(timeline->free_tasks, task->user);
+    POOL_GIVE_BACK(timeline->tasks, task->user);
 }
 
 static void paint_task_event(struct timeline *timeline, const struct trace_event *event, struct task *task, bool leaves,
@@ -370,8 +366,7 @@ bool export_timeline(struct export_job *job, struct selection *selection, struct
     }
     for (size_t i = 0; i < timeline.tasks.count; i++)
         free(timeline.tasks.items[i].lanes.items);
-    free(timeline.tasks.items);
-    free(timeline.free_tasks.items);
+    POOL_FREE(timeline.tasks);
     free(timeline.threads);
     free(timeline.described);
     free(timeline.name.items);

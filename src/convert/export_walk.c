@@ -31,11 +31,7 @@ static void on_span_begin(void *context, struct span *span, const struct place *
         span->user = nearest_id(walk, place);
         return;
     }
-    if (!walk->free_handles.count) {
-        ARRAY_EXTEND(walk->open, walk->open.count + 1);
-        ARRAY_PUSH(walk->free_handles, (uint32_t)walk->open.count);
-    }
-    uint32_t handle = walk->free_handles.items[--walk->free_handles.count];
+    uint32_t handle = POOL_TAKE(walk->open);
     walk->open.items[handle - 1] = (struct open_span){.span = {.id = ++walk->spans,
                                                                .parent = nearest_id(walk, place),
                                                                .ends_early = selection_ends_early(walk->selection)}};
@@ -50,7 +46,7 @@ static void on_span_end(void *context, const struct span *span, const struct pla
         uint32_t handle = (uint32_t)span->user;
         walk->sink.span_end(walk->sink.context, span, export_walk_zone(walk, handle), place);
         zone_data_release(&walk->pool, walk->open.items[handle - 1].data);
-        ARRAY_PUSH(walk->free_handles, handle);
+        POOL_GIVE_BACK(walk->open, handle);
     } else if (span->kind != SPAN_ZONE && export_keeps_span(walk->selection->filter, span)) {
         struct export_span kept = {.id = ++walk->spans, .data = zone_data_get(&walk->pool, 0)};
         walk->sink.span_end(walk->sink.context, span, &kept, place);
@@ -88,7 +84,6 @@ bool export_walk(struct export_walk *walk, struct export_job *job, struct select
     selection->zones = 0;
     bool whole = export_pair_events(job, visitor);
     zone_data_pool_free(&walk->pool);
-    free(walk->open.items);
-    free(walk->free_handles.items);
+    POOL_FREE(walk->open);
     return whole;
 }

@@ -3,6 +3,7 @@
 #define ZONELINE_CONVERT_EXPORT_WALK_H
 
 #include "analysis/zone_data.h"
+#include "base/pool.h"
 #include "convert/export_selection.h"
 
 /* What is known of a kept span. Ids count from 1. */
@@ -33,8 +34,7 @@ struct export_walk {
     struct export_sink sink;
     struct selection *selection;
     struct zone_data_pool pool;
-    ARRAY(struct open_span) open;
-    ARRAY(uint32_t) free_handles;
+    POOL(struct open_span) open;
     uint64_t spans;
 };
 

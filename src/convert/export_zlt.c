@@ -1,6 +1,7 @@
 /* A smaller .zlt, whose statistics are those of the original under the filter. It replays what the pairing found. */
 #include <stdlib.h>
 
+#include "base/pool.h"
 #include "convert/export_recut.h"
 #include "convert/export_selection.h"
 #include "convert/range_points.h"
@@ -39,8 +40,7 @@ struct cut {
     struct recut recut;
     struct cut_thread *threads;
     bool *wanted_processes;
-    ARRAY(struct cut_task) tasks; /* a task's `user` is its index plus one */
-    ARRAY(uint64_t) free_tasks;
+    POOL(struct cut_task) tasks; /* a task's `user` is its index plus one */
     struct range_points *points; /* the pairing gives a range only at its end, so a first walk gathers these */
     uint64_t ranges;
     uint32_t filler_site;
@@ -108,11 +108,7 @@ static void advance(struct cut *cut, uint32_t track, int64_t time, bool leaving_
 
 static struct cut_task *task_of(struct cut *cut, struct task *task) {
     if (!task->user) {
-        if (!cut->free_tasks.count) {
-            ARRAY_EXTEND(cut->tasks, cut->tasks.count + 1);
-            ARRAY_PUSH(cut->free_tasks, cut->tasks.count);
-        }
-        task->user = cut->free_tasks.items[--cut->free_tasks.count];
+        task->user = POOL_TAKE(cut->tasks);
         cut->tasks.items[task->user - 1] = (struct cut_task){};
     }
     return &cut->tasks.items[task->user - 1];
@@ -279,7 +275,7 @@ static void on_task_event(void *context, const struct trace_event *event, struct
         on_task_change(cut, event, task, leaves, place->track);
     }
     if (!event || task->state == TASK_FINISHED)
-        ARRAY_PUSH(cut->free_tasks, task->user);
+        POOL_GIVE_BACK(cut->tasks, task->user);
 }
 
 static bool prepare(struct cut *cut, struct export_job *job) {
@@ -320,8 +316,7 @@ bool export_zlt(struct export_job *job) {
     selection_free(&cut.selection);
     free(cut.threads);
     free(cut.wanted_processes);
-    free(cut.tasks.items);
-    free(cut.free_tasks.items);
+    POOL_FREE(cut.tasks);
     whole = whole && range_points_check(cut.points, &job->error);
     range_points_destroy(cut.points);
     return recut_end(&cut.recut, job, whole);

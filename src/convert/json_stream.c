@@ -10,6 +10,7 @@
 #include <zlib.h>
 
 #include "base/memory.h"
+#include "base/text_file.h"
 
 /* YAJL scans an unfinished string again with each piece, so pieces are large. */
 #define PIECE_SIZE (1u << 20)
@@ -30,10 +31,6 @@ static bool begins_with(const char *bytes, size_t size, const char *start) {
     return size >= strlen(start) && memcmp(bytes, start, strlen(start)) == 0;
 }
 
-static bool is_utf16(const char *bytes, size_t size) {
-    return begins_with(bytes, size, "\xff\xfe") || begins_with(bytes, size, "\xfe\xff");
-}
-
 static size_t mark_size(const char *bytes, size_t size) {
     return begins_with(bytes, size, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
 }
@@ -43,7 +40,7 @@ bool json_stream_recognises(const char *bytes, size_t size) {
     while (at < size && bytes[at] && strchr(" \t\r\n", bytes[at]))
         at++;
     return (at < size && bytes[at] && strchr("[{/", bytes[at])) || begins_with(bytes, size, GZIP_MAGIC) ||
-           is_utf16(bytes, size);
+           text_is_utf16(bytes, size);
 }
 
 static void *resize_buffer(void *context, void *memory, size_t size) {
@@ -117,7 +114,7 @@ static bool not_json(const struct feeder *feeder, const char *piece, const char 
 
 static bool feed(struct feeder *feeder, const char *piece, size_t size) {
     struct error *error = feeder->stream->error;
-    if (!feeder->offset && is_utf16(piece, size))
+    if (!feeder->offset && text_is_utf16(piece, size))
         return error_set(error, "the text is UTF-16; save it as UTF-8");
     for (const char *at = piece + (feeder->offset ? 0 : mark_size(piece, size)), *end = piece + size; at < end;) {
         yajl_status status = parse(feeder, at, (size_t)(end - at));

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/write_all.h"
 #include "convert/scratch_file.h"
 #include "convert/sorter.h"
 
@@ -60,19 +61,12 @@ void range_points_add(struct range_points *points, uint32_t track, struct range_
     record->site = point.site;
 }
 
-static void note_transfer(struct range_points *points, ssize_t done, size_t size) {
-    if (done == (ssize_t)size)
-        return;
-    errno = done < 0 ? errno : ENOSPC;
-    points->failed = !scratch_file_failed(&points->failure);
-}
-
 static void spill(struct range_points *points) {
     size_t size = points->held.count * sizeof *points->held.items;
     if (points->file < 0 && (points->file = scratch_file_open(&points->failure)) < 0)
         points->failed = true;
-    else
-        note_transfer(points, write(points->file, points->held.items, size), size);
+    else if (!write_all(points->file, points->held.items, size))
+        points->failed = !scratch_file_failed(&points->failure);
     points->in_file += points->held.count;
     points->held.count = 0;
 }
@@ -99,7 +93,9 @@ static void load_page(struct range_points *points, struct track_points *track) {
         track->page = memory_zeroed(count, sizeof *track->page);
     track->page_start = track->next;
     track->page_end = track->next + count;
-    note_transfer(points, pread(points->file, track->page, size, (off_t)(track->next * sizeof *track->page)), size);
+    errno = EIO;
+    if (pread(points->file, track->page, size, (off_t)(track->next * sizeof *track->page)) != (ssize_t)size)
+        points->failed = !scratch_file_failed(&points->failure);
 }
 
 const struct range_point *range_points_take(struct range_points *points, uint32_t id, int64_t until) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/write_all.h"
 #include "convert/scratch_file.h"
 #include "trace/source.h"
 
@@ -102,13 +103,8 @@ static void sort_memory(struct sorter *sorter) {
 static void write_out(struct sorter *sorter) {
     if (sorter->fd < 0 && !sorter->failed)
         sorter->failed = (sorter->fd = scratch_file_open(&sorter->error)) < 0;
-    for (size_t done = 0; done < sorter->unwritten.count && !sorter->failed;) {
-        ssize_t size = write(sorter->fd, sorter->unwritten.items + done, sorter->unwritten.count - done);
-        if (size >= 0)
-            done += (size_t)size;
-        else if (errno != EINTR)
-            sorter->failed = !scratch_file_failed(&sorter->error);
-    }
+    if (!sorter->failed && !write_all(sorter->fd, sorter->unwritten.items, sorter->unwritten.count))
+        sorter->failed = !scratch_file_failed(&sorter->error);
     sorter->file_size += sorter->unwritten.count;
     sorter->unwritten.count = 0;
 }

@@ -24,7 +24,7 @@ struct page {
 static uint32_t read_message(struct page *page, const struct box *box, struct trace_event *message) {
     store_read_record(&page->index->store, box->record, &page->record);
     struct cursor in = cursor_over(page->record.items, page->record.count);
-    record_get_event(&in, message);
+    get_event(&in, message);
     return get_u32(&in);
 }
 

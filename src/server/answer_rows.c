@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/health.h"
 #include "base/order.h"
 #include "base/units.h"
 #include "server/answers.h"
@@ -27,12 +28,13 @@ void answer_state(struct question *question) {
     else
         reply_raw(question, "error", "null");
     index_unlock(index);
-    bool truncated = false, wrapped = false;
+    bool truncated = false;
+    struct health health = {};
+    health_add(&health, trace);
     reply_raw(question, "files", "[");
     for (size_t i = 0; i < trace->files.count; i++) {
         const struct trace_file *file = &trace->files.items[i];
         truncated |= file->truncated && !file->growing;
-        wrapped |= file->run.wrapped;
         reply_raw(question, nullptr, "{");
         reply_text(question, "path", file->path);
         reply_count(question, "size", file->size);
@@ -46,18 +48,22 @@ void answer_state(struct question *question) {
     reply_count(question, "lost_events", trace->lost_events);
     reply_count(question, "stalled_ns", trace->stalled_ns);
     reply_bool(question, "truncated", truncated);
-    reply_bool(question, "wrapped", wrapped);
+    reply_bool(question, "wrapped", health.wrapped);
     reply_count(question, "sample_rate", trace->sample_rate);
-}
-
-static const struct trace_run *run_of(const struct trace *trace, uint32_t process) {
-    return &trace->files.items[trace->process_files.items[process]].run;
+    if (!truncated) /* a growing file has no end yet, which is no fault */
+        health.truncated_files = 0;
+    struct notices notices = health_notices(&health);
+    reply_raw(question, "warnings", "[");
+    for (size_t i = 0; i < notices.count; i++)
+        reply_text(question, nullptr, notices.lines[i]);
+    reply_close(question, "]");
 }
 
 static int compare_processes(const struct trace *trace, uint32_t a, uint32_t b) {
-    int order = strverscmp(run_of(trace, a)->host, run_of(trace, b)->host);
-    order = order ? order : ORDER(run_of(trace, a)->rank, run_of(trace, b)->rank);
-    order = order ? order : ORDER(trace->processes.items[a].start, trace->processes.items[b].start);
+    const struct trace_process *first = &trace->processes.items[a], *second = &trace->processes.items[b];
+    int order = strverscmp(first->host, second->host);
+    order = order ? order : ORDER(first->rank, second->rank);
+    order = order ? order : ORDER(first->start, second->start);
     return order ? order : ORDER(a, b);
 }
 
@@ -74,13 +80,12 @@ static void write_processes(struct question *question) {
     reply_raw(question, "processes", "[");
     for (const uint32_t *id = ids; id < ids + trace->processes.count; id++) {
         const struct trace_process *process = &trace->processes.items[*id];
-        const struct trace_run *run = run_of(trace, *id);
         reply_raw(question, nullptr, "{");
         reply_count(question, "id", *id);
         reply_integer(question, "pid", process->pid);
         reply_text(question, "name", process->name);
-        reply_text(question, "host", run->host);
-        reply_real(question, "rank", run->rank < 0 ? NAN : (double)run->rank);
+        reply_text(question, "host", process->host);
+        reply_real(question, "rank", process->rank < 0 ? NAN : (double)process->rank);
         reply_count(question, "file", trace->process_files.items[*id]);
         reply_integer(question, "start", process->start);
         reply_integer(question, "end", process_final_time(trace, *id));

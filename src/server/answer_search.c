@@ -29,7 +29,7 @@ static bool text_matches(struct search *search, const struct box *box) {
         return false;
     box_details(hunt->question->index, hunt->row, hunt->lane, box, &hunt->details);
     struct trace_event event;
-    while (record_get_event(&hunt->details.data, &event)) {
+    while (get_event(&hunt->details.data, &event)) {
         if (needle_is_in(&search->needle, event.text, event.text_size))
             return true;
         if (event.kind == EVENT_MESSAGE)

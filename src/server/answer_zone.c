@@ -140,7 +140,7 @@ static void gather_data(struct selection *selection, struct zone_data_pool *pool
     struct question *question = selection->question;
     struct trace_event event;
     reply_raw(question, "flows", "[");
-    while (record_get_event(&selection->details.data, &event)) {
+    while (get_event(&selection->details.data, &event)) {
         if (event.kind == EVENT_MESSAGE) {
             event.kind = EVENT_TEXT;
             selection->details.data.at = selection->details.data.end;

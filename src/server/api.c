@@ -8,7 +8,6 @@
 #include "server/answers.h"
 #include "server/task_row.h"
 
-#define SECOND INT64_C(1000000000)
 /* A growing trace is read anew after this, and after twice as long as it last took, so that its program has the cores.
  */
 #define SHORTEST_REST (SECOND / 4)
@@ -24,9 +23,7 @@ struct api {
 
 /* Returns false once interrupted. */
 static bool rest(struct api *api, int64_t duration) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    int64_t end = now.tv_sec * SECOND + now.tv_nsec + duration;
+    int64_t end = zl_os_monotonic() + duration;
     struct timespec until = {end / SECOND, end % SECOND};
     pthread_mutex_lock(&api->lock);
     for (int late = 0; !api->interrupted && !late;)

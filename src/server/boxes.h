@@ -21,7 +21,7 @@ bool boxes_visit(struct index *index, const struct row *row, size_t lane, const 
 /* What is known of a single box besides the box. All zeros is an empty one; free `bytes.items`. */
 struct details {
     struct span whole;  /* `start`, `end`, `finished`, `active` and `self` */
-    struct cursor data; /* events for `record_get_event`; they last until the next use of the index */
+    struct cursor data; /* events for `get_event`; they last until the next use of the index */
     byte_array bytes;
 };
 

@@ -4,26 +4,6 @@
 
 #define MAX_RECORD_SIZE (2u << 20)
 
-void record_put_event(byte_array *record, const struct trace_event *event) {
-    if (record->count > MAX_RECORD_SIZE)
-        return;
-    put_varint(record, event_op(event->kind, event->site));
-    for (unsigned i = 0; i < event_shape(event->kind).operands; i++)
-        put_varint(record, event->operands[i]);
-    put_sized(record, event->text, event->text_size);
-}
-
-bool record_get_event(struct cursor *record, struct trace_event *event) {
-    uint32_t op = get_u32(record);
-    *event = (struct trace_event){.kind = (enum event_kind)event_op_kind(op), .site = event_op_site(op)};
-    for (unsigned i = 0; i < event_shape(event->kind).operands; i++)
-        event->operands[i] = get_varint(record);
-    struct cursor text = get_sized(record);
-    event->text = (const char *)text.at;
-    event->text_size = cursor_left(&text);
-    return !record->failed;
-}
-
 void record_put_zone(byte_array *record, const struct span *zone, const byte_array *data) {
     record->count = 0;
     put_signed(record, zone->start);
@@ -46,26 +26,22 @@ struct span record_get_zone(struct cursor *record) {
 
 void data_pool_add(struct data_pool *pool, uint32_t *handle, const struct trace_event *event) {
     if (!*handle) {
-        if (!pool->free_handles.count) {
-            ARRAY_EXTEND(pool->slots, pool->slots.count + 1);
-            ARRAY_PUSH(pool->free_handles, (uint32_t)pool->slots.count);
-        }
-        *handle = pool->free_handles.items[--pool->free_handles.count];
+        *handle = POOL_TAKE(pool->slots);
         pool->slots.items[*handle - 1].count = 0;
     }
-    record_put_event(&pool->slots.items[*handle - 1], event);
+    if (pool->slots.items[*handle - 1].count <= MAX_RECORD_SIZE)
+        put_event(&pool->slots.items[*handle - 1], event);
 }
 
 const byte_array *data_pool_take(struct data_pool *pool, uint32_t handle) {
     if (!handle)
         return nullptr;
-    ARRAY_PUSH(pool->free_handles, handle);
+    POOL_GIVE_BACK(pool->slots, handle);
     return &pool->slots.items[handle - 1];
 }
 
 void data_pool_free(struct data_pool *pool) {
     for (size_t i = 0; i < pool->slots.count; i++)
         free(pool->slots.items[i].items);
-    free(pool->slots.items);
-    free(pool->free_handles.items);
+    POOL_FREE(pool->slots);
 }

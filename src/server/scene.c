@@ -20,7 +20,7 @@ static void add_message(struct scene *scene, const struct trace_event *event, ui
                             : severity == ZL_WARNING ? BOX_WARNING
                                                      : 0);
     scene->record.count = 0;
-    record_put_event(&scene->record, event);
+    put_event(&scene->record, event);
     put_varint(&scene->record, track);
     box.record = store_add_record(&scene->index->store, &scene->record);
     box.color = (uint32_t)event->operands[1];
@@ -184,8 +184,7 @@ void scene_finish(struct scene *scene) {
     sorter_destroy(scene->late);
     data_pool_free(&scene->data);
     map_free(&scene->lock_names);
-    free(scene->tasks.items);
-    free(scene->free_tasks.items);
+    POOL_FREE(scene->tasks);
     free(scene->record.items);
     free(scene->pauses);
     free(scene->threads);

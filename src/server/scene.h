@@ -2,6 +2,7 @@
 #ifndef ZONELINE_SERVER_SCENE_H
 #define ZONELINE_SERVER_SCENE_H
 
+#include "base/pool.h"
 #include "convert/sorter.h"
 #include "server/index.h"
 #include "server/records.h"
@@ -39,8 +40,7 @@ struct scene {
     struct index *index;
     struct scene_thread *threads;
     uint64_t zones_begun;
-    ARRAY(struct scene_task) tasks; /* by `task->user`, less one */
-    ARRAY(uint32_t) free_tasks;
+    POOL(struct scene_task) tasks; /* by `task->user`, less one */
     struct data_pool data;
     byte_array record;
     struct map lock_names;

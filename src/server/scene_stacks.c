@@ -184,12 +184,8 @@ void scene_end_span(void *context, const struct span *span, const struct place *
 }
 
 static struct scene_task *known_task(struct scene *scene, struct task *task) {
-    if (!task->user && scene->free_tasks.count) {
-        task->user = scene->free_tasks.items[--scene->free_tasks.count];
-    } else if (!task->user) {
-        ARRAY_EXTEND(scene->tasks, scene->tasks.count + 1);
-        task->user = scene->tasks.count;
-    }
+    if (!task->user)
+        task->user = POOL_TAKE(scene->tasks);
     return &scene->tasks.items[task->user - 1];
 }
 
@@ -245,7 +241,7 @@ void scene_task_event(void *context, const struct trace_event *event, struct tas
         struct scene_task *known = known_task(scene, task);
         known->zones.count = 0;
         known->cause = ARROW_NONE;
-        ARRAY_PUSH(scene->free_tasks, (uint32_t)task->user);
+        POOL_GIVE_BACK(scene->tasks, task->user);
         task->user = 0;
     } else if (event->kind == EVENT_TASK_ENTER) {
         enter(scene, task, place->task, event->time);

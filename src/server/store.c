@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/write_all.h"
 #include "convert/scratch_file.h"
 
 #define SPILL_SIZE (1u << 20)
@@ -15,13 +16,8 @@ static void write_at(struct store *store, uint64_t offset, const uint8_t *bytes,
         store->opened = (store->fd = scratch_file_open(&store->failure)) >= 0;
         store->failed = !store->opened;
     }
-    for (size_t done = 0; done < size && !store->failed;) {
-        ssize_t written = pwrite(store->fd, bytes + done, size - done, (off_t)(offset + done));
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno != EINTR)
-            store->failed = !scratch_file_failed(&store->failure);
-    }
+    if (!store->failed && (lseek(store->fd, (off_t)offset, SEEK_SET) < 0 || !write_all(store->fd, bytes, size)))
+        store->failed = !scratch_file_failed(&store->failure);
 }
 
 uint64_t store_add(struct store *store, const void *bytes, size_t size) {

@@ -55,8 +55,7 @@ static void index_units(struct symbol_file *file) {
             if (start && start < end)
                 ARRAY_PUSH(file->ranges, (struct unit_range){start, end, *unit});
     }
-    if (file->ranges.count)
-        qsort(file->ranges.items, file->ranges.count, sizeof *file->ranges.items, by_start);
+    ARRAY_SORT(file->ranges, by_start);
 }
 
 static void close_file(struct symbol_file *file) {

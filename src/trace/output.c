@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/utf8.h"
+#include "base/write_all.h"
 #include "trace/column.h"
 #include "trace/layout.h"
 
@@ -26,13 +27,8 @@ static uint64_t end_offset(const struct trace_output *output) {
 }
 
 static void write_out(struct trace_output *output) {
-    for (size_t done = 0; done < output->unwritten.count && !output->failure;) {
-        ssize_t size = write(output->fd, output->unwritten.items + done, output->unwritten.count - done);
-        if (size > 0)
-            done += (size_t)size;
-        else if (size == 0 || errno != EINTR)
-            output->failure = size ? errno : ENOSPC;
-    }
+    if (!output->failure && !write_all(output->fd, output->unwritten.items, output->unwritten.count))
+        output->failure = errno;
     output->written += output->unwritten.count;
     output->unwritten.count = 0;
 }

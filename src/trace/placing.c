@@ -66,8 +66,7 @@ bool trace_realign(struct trace *trace, struct error *error) {
     }
     trace->start = whole.start;
     trace->end = whole.end;
-    if (trace->blocks.count)
-        qsort(trace->blocks.items, trace->blocks.count, sizeof *trace->blocks.items, compare_blocks);
+    ARRAY_SORT(trace->blocks, compare_blocks);
     return true;
 }
 

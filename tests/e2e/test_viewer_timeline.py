@@ -146,6 +146,18 @@ class Rows(browser.TestCase):
         self.page.mouse.move(*[(start + end) / 2 + 1 for start, end in zip(*ends)])
         self.shows(".tooltip", "Wake-up")
 
+    def test_a_job_in_one_file_has_its_ranks_and_names_what_it_lacks(self):
+        script = scripted.Script(damaged=2)
+        for rank in [2, 0]:
+            process = script.process(pid=100 + rank)
+            script.add("info", process, "mpi.rank", str(rank))
+            script.add("info", process, "mpi.size", "3")
+            script.thread("main", process=process).zone("work", 0, 1000)
+        self.view(script.write(self))
+        self.assertEqual(self.rows(), ["rank 0", "main", "rank 2", "main"])
+        self.shows(".banner", "rank 1 is missing, of 3 ranks")
+        self.shows(".banner", "2 threads whose buffers the program overwrote")
+
     def test_ranks_are_grouped_by_host_with_their_messages(self):
         folder = self.dir / "run"
         folder.mkdir()

@@ -1,7 +1,7 @@
 // The top of the window: what is open, and what is wrong with it.
 import { ApiError } from "../model/api.js";
 import * as format from "../model/format.js";
-import { titleOf, warnings } from "../model/reports.js";
+import { titleOf, warningText } from "../model/reports.js";
 import { button, div, el, icon, iconButton, say } from "./dom.js";
 import { themeButton } from "./theme-switch.js";
 
@@ -54,7 +54,7 @@ export function banners(session) {
     const { state } = trace;
     const damage = state?.error && `The trace is damaged, and is shown as far as it could be read: ${state.error}`;
     say(problem, trace.problem || notice || damage || session.slices.problem);
-    say(warning, state ? warnings(state, state.growing).join(" ") : "");
+    say(warning, warningText(state?.warnings ?? []));
   }
 
   // Whatever the user sets off may fail or be overtaken, and all of it ends up here.

@@ -15,7 +15,7 @@
 /** @typedef {Record<number, Site>} Sites */
 
 /**
- * @typedef {object} Progress
+ * @typedef {object} State
  * @property {number} generation
  * @property {number} revision
  * @property {number} indexed
@@ -25,10 +25,9 @@
  * @property {number} start
  * @property {number} end
  * @property {number} events
+ * @property {string[]} warnings
  * @property {{path: string, size: number, command: string}[]} files
  */
-
-/** @typedef {Progress & import("./reports.js").Health} State */
 
 /**
  * @typedef {object} Process

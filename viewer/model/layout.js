@@ -86,22 +86,6 @@ export const rowTitle = (row) => row.name || (row.kind === "thread" ? `thread ${
 /** @param {Row} row */
 const isUsage = (row) => row.kind === "plot" && row.domain === "zoneline";
 
-/**
- * @template T, Key
- * @param {Iterable<T>} items
- * @param {(item: T) => Key} keyOf
- */
-function groupBy(items, keyOf) {
-  /** @type {Map<Key, T[]>} */
-  const groups = new Map();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
-}
-
 const collator = new Intl.Collator("en", { numeric: true });
 
 /**
@@ -109,7 +93,7 @@ const collator = new Intl.Collator("en", { numeric: true });
  * @param {Row[]} rows
  */
 function inReadingOrder(rows) {
-  const families = groupBy(rows, (row) => (row.kind === "thread" ? ` ${row.name.replace(/\d+/g, "")}` : row.id));
+  const families = Map.groupBy(rows, (row) => (row.kind === "thread" ? ` ${row.name.replace(/\d+/g, "")}` : row.id));
   return [...families.values()].flatMap((family) => family.sort((a, b) => collator.compare(a.name, b.name)));
 }
 
@@ -208,8 +192,8 @@ export class Layout {
     this.totalHeight = 0;
     for (const row of [...this.pins].flatMap((id) => this.row(id) ?? [])) this.#addRow(row, 0).pinned = true;
     this.#pinnedHeight = this.totalHeight;
-    const rowsOf = groupBy(this.trace.rows.values(), (row) => row.process);
-    const hosts = groupBy(this.trace.processes, (process) => process.host);
+    const rowsOf = Map.groupBy(this.trace.rows.values(), (row) => row.process);
+    const hosts = Map.groupBy(this.trace.processes, (process) => process.host);
     for (const [host, processes] of hosts) {
       const members = processes
         .map((process) => ({ process, rows: this.#wanted(process, rowsOf.get(process.id) ?? []) }))
