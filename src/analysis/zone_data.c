@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* So much stays allocated for the next zone. */
+#define KEPT_TEXT_ROOM 256
+
 static struct zone_data *claim(struct zone_data_pool *pool, uint64_t *handle) {
     if (!*handle)
         *handle = POOL_TAKE(pool->slots);
@@ -64,27 +67,31 @@ const struct zone_data *zone_data_get(const struct zone_data_pool *pool, uint64_
     return handle ? &pool->slots.items[handle - 1] : &none;
 }
 
-static void clear(struct zone_data_pool *pool, uint64_t handle) {
+static void clear(struct zone_data_pool *pool, uint64_t handle, size_t kept_room) {
     struct zone_data *data = &pool->slots.items[handle - 1];
     for (size_t i = 0; i < data->arguments.count; i++) {
         map_remove(&pool->argument_positions, data->arguments.items[i].name, handle);
         free(data->arguments.items[i].text);
     }
     free(data->arguments.items);
-    free(data->text.items);
-    *data = (struct zone_data){};
+    struct zone_data empty = {};
+    if (data->text.capacity <= kept_room)
+        empty.text = (typeof(data->text)){data->text.items, 0, data->text.capacity};
+    else
+        free(data->text.items);
+    *data = empty;
 }
 
 void zone_data_release(struct zone_data_pool *pool, uint64_t handle) {
     if (handle) {
-        clear(pool, handle);
+        clear(pool, handle, KEPT_TEXT_ROOM);
         POOL_GIVE_BACK(pool->slots, handle);
     }
 }
 
 void zone_data_pool_free(struct zone_data_pool *pool) {
     for (size_t slot = 0; slot < pool->slots.count; slot++)
-        clear(pool, slot + 1);
+        clear(pool, slot + 1, 0);
     POOL_FREE(pool->slots);
     map_free(&pool->argument_positions);
 }

@@ -1,16 +1,14 @@
 #include "convert/export_buffer.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <yajl/yajl_gen.h>
 
 #include "base/units.h"
 #include "base/utf8.h"
-#include "base/write_all.h"
 
 #define MAX_DIGITS 20
+#define RUN 16 /* bytes that the compiler tests with one instruction */
 
 void buffer_unsigned(struct buffer *buffer, uint64_t number) {
 #define DECADE(tens) tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
@@ -43,10 +41,19 @@ void buffer_real(struct buffer *buffer, double number) {
 }
 
 /* Printable ASCII that no format escapes. */
-static bool is_plain(const char *text, size_t size) {
-    bool plain = true;
+static inline bool is_plain_run(const char *text, size_t size) {
+    unsigned char special = 0;
     for (size_t i = 0; i < size; i++)
-        plain &= ((unsigned char)(text[i] - ' ') < 0x5f) & (text[i] != '"') & (text[i] != '\\');
+        special |= ((unsigned char)(text[i] - ' ') >= 0x5f) | (text[i] == '"') | (text[i] == '\\');
+    return !special;
+}
+
+static bool is_plain(const char *text, size_t size) {
+    if (size < RUN)
+        return is_plain_run(text, size);
+    bool plain = is_plain_run(text + size - RUN, RUN);
+    for (size_t at = 0; at + RUN < size; at += RUN)
+        plain &= is_plain_run(text + at, RUN);
     return plain;
 }
 
@@ -89,17 +96,4 @@ void snippets_make(struct snippets *snippets, uint32_t id, snippet_maker *make, 
 void snippets_free(struct snippets *snippets) {
     free(snippets->text.items);
     free(snippets->by_id.items);
-}
-
-void stream_flush(struct export_stream *stream) {
-    if (!stream->failure && !write_all(stream->job->file->fd, stream->buffer.items, stream->buffer.count))
-        stream->failure = errno;
-    stream->buffer.count = 0;
-}
-
-bool stream_close(struct export_stream *stream, bool whole) {
-    if (whole)
-        stream_flush(stream);
-    free(stream->buffer.items);
-    return whole && (!stream->failure || export_cannot_write(stream->job, strerror(stream->failure)));
 }

@@ -65,22 +65,4 @@ static inline void buffer_snippet(struct buffer *buffer, struct snippets *snippe
     buffer_bytes(buffer, snippets->text.items + snippet.start, snippet.size);
 }
 
-/* A buffer that empties into the job's file. Start from {.job = ...}. */
-struct export_stream {
-    struct export_job *job;
-    struct buffer buffer;
-    int failure; /* the errno of the first failed write, after which nothing is written */
-};
-
-void stream_flush(struct export_stream *stream);
-
-/* Call it after each record. The buffer stays small enough for the processor's cache. */
-static inline void stream_pass_on(struct export_stream *stream) {
-    if (stream->buffer.count >= 128 * 1024)
-        stream_flush(stream);
-}
-
-/* `whole` says that the export has succeeded so far. Returns whether it still has. */
-bool stream_close(struct export_stream *stream, bool whole);
-
 #endif

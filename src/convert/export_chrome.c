@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/statistics.h"
+#include "convert/export_stream.h"
 #include "convert/export_timeline.h"
 
 /* A flow's first and last step in time, which need not come first and last in the file. */

@@ -4,6 +4,7 @@
 
 #include "base/csv_field.h"
 #include "convert/export_rows.h"
+#include "convert/export_stream.h"
 
 #define HEADER                                                                                                      \
     "kind,name,domain,file,line,function,pid,process,tid,thread,start_ns,duration_ns,active_ns,self_ns,unfinished," \

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/call_tree.h"
-#include "convert/export_buffer.h"
+#include "convert/export_stream.h"
 
 /* The format has no escapes: a semicolon ends a frame, a line break ends the stack, and flamegraph.pl takes a last word
  * that is a number for a second count. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "convert/export_stream.h"
 #include "convert/export_timeline.h"
 #include "trace/bytes.h"
 
