@@ -25,12 +25,28 @@ static void on_span_begin(void *context, struct span *span, const struct place *
     span->user = OWN_NODE | (node + 1);
 }
 
+void call_tree_flush(struct call_tree *tree) {
+    struct span_totals *totals[QUEUE_SPANS];
+    for (uint32_t i = 0; i < tree->queued; i++)
+        totals[i] = &tree->nodes.items[tree->queued_nodes[i]].totals;
+    span_totals_add_queue(totals, tree->queue, tree->queued);
+    tree->queued = 0;
+}
+
 static void on_span_end(void *context, const struct span *span, const struct place *) {
     struct call_tree *tree = context;
+    if (!(span->user & OWN_NODE))
+        return;
     int64_t wall = span->end - span->start;
-    if (span->user & OWN_NODE)
-        span_totals_add(&tree->nodes.items[node_of(span)].totals, span->finished,
-                        (struct span_times){wall, wall, span->active, span->self});
+    struct span_times times = {wall, wall, span->active, span->self};
+    if (tree->nodes.count <= CACHED_ROWS) {
+        span_totals_add(&tree->nodes.items[node_of(span)].totals, span->finished, times);
+        return;
+    }
+    tree->queued_nodes[tree->queued] = node_of(span);
+    tree->queue[tree->queued] = (struct queued_span){.finished = span->finished, .times = times};
+    if (++tree->queued == QUEUE_SPANS)
+        call_tree_flush(tree);
 }
 
 struct visitor call_tree_visitor(struct call_tree *tree) {

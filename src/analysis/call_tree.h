@@ -18,10 +18,14 @@ struct call_tree {
     struct grouping grouping;
     ARRAY(struct call_node) nodes; /* under a time window, some may have no zone at or below them */
     struct map children;
+    struct queued_span queue[QUEUE_SPANS];
+    uint32_t queued_nodes[QUEUE_SPANS], queued;
 };
 
 /* Start from {.filter = ..., .grouping = ...}. The visitor uses `span->user`. */
 struct visitor call_tree_visitor(struct call_tree *tree);
+/* The totals are complete only after this. */
+void call_tree_flush(struct call_tree *tree);
 void call_tree_free(struct call_tree *tree);
 
 #endif

@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define QUEUE_SPANS 128
-#define CACHED_SITES 8192
-
 void span_totals_merge(struct span_totals *into, const struct span_totals *from) {
     distribution_merge(&into->wall, &from->wall);
     into->total = add_saturating(into->total, from->total);
@@ -80,25 +77,33 @@ __attribute__((noinline)) uint32_t statistics_add_span(struct statistics *statis
     return row;
 }
 
-/* Each loop asks for the memory that the next one needs, so the cache misses of the whole queue overlap. */
-void statistics_flush(struct statistics *statistics) {
-    const struct queued_span *queue = statistics->queue.items;
-    size_t count = statistics->queue.count;
-    uint32_t rows[QUEUE_SPANS];
+/* Each loop asks for the memory that the next one needs. */
+void span_totals_add_queue(struct span_totals *const *totals, const struct queued_span *queue, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        rows[i] = find_span_row(statistics, queue[i].key);
-        if (rows[i] != NO_ROW) {
-            __builtin_prefetch(&statistics->spans.items[rows[i]]);
-            __builtin_prefetch(&statistics->spans.items[rows[i]].wall.counters);
-            __builtin_prefetch(&statistics->spans.items[rows[i]].self);
+        if (totals[i]) {
+            __builtin_prefetch(totals[i]);
+            __builtin_prefetch(&totals[i]->wall.counters);
+            __builtin_prefetch(&totals[i]->self);
         }
     }
     for (size_t i = 0; i < count; i++)
-        if (rows[i] != NO_ROW && queue[i].finished)
-            distribution_prefetch(&statistics->spans.items[rows[i]].wall, queue[i].times.wall);
+        if (totals[i] && queue[i].finished)
+            distribution_prefetch(&totals[i]->wall, queue[i].times.wall);
     for (size_t i = 0; i < count; i++)
-        if (rows[i] != NO_ROW)
-            span_totals_add(&statistics->spans.items[rows[i]], queue[i].finished, queue[i].times);
+        if (totals[i])
+            span_totals_add(totals[i], queue[i].finished, queue[i].times);
+}
+
+void statistics_flush(struct statistics *statistics) {
+    size_t count = statistics->queue.count;
+    uint32_t rows[QUEUE_SPANS];
+    struct span_totals *totals[QUEUE_SPANS];
+    for (size_t i = 0; i < count; i++)
+        rows[i] = find_span_row(statistics, statistics->queue.items[i].key);
+    /* Only now have the rows stopped moving. */
+    for (size_t i = 0; i < count; i++)
+        totals[i] = rows[i] == NO_ROW ? nullptr : &statistics->spans.items[rows[i]];
+    span_totals_add_queue(totals, statistics->queue.items, count);
     statistics->queue.count = 0;
 }
 
@@ -169,7 +174,7 @@ struct visitor statistics_visitor(struct statistics *statistics) {
 
 struct visitor statistics_queueing_visitor(struct statistics *statistics) {
     struct visitor visitor = statistics_visitor(statistics);
-    if (statistics->span_rows.filter->trace->sites.count > CACHED_SITES)
+    if (statistics->span_rows.filter->trace->sites.count > CACHED_ROWS)
         visitor.span_end = queue_span;
     return visitor;
 }

@@ -72,6 +72,12 @@ struct queued_span {
     struct span_times times;
 };
 
+/* With more rows than the cache holds, spans are added so many at a time, and their cache misses overlap. */
+enum { CACHED_ROWS = 8192, QUEUE_SPANS = 128 };
+
+/* Adds each span to its totals, unless those are null. */
+void span_totals_add_queue(struct span_totals *const *totals, const struct queued_span *queue, size_t count);
+
 /* `spans` and `points` run parallel to the `keys` of their indexes. */
 struct statistics {
     struct row_index span_rows, point_rows;

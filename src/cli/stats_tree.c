@@ -67,6 +67,7 @@ int stats_tree(struct report *report, struct inputs *inputs, void *context) {
     const struct stats_settings *settings = context;
     struct call_tree tree = {.filter = &inputs->filter, .grouping = settings->grouping};
     bool whole = walk_events(&inputs->filter, call_tree_visitor(&tree));
+    call_tree_flush(&tree);
     if (whole) {
         report_begin_trace(report, inputs->trace);
         write_tree(&(struct span_table){.report = report, .trace = inputs->trace, .settings = settings, .tree = true},

@@ -31,6 +31,7 @@ bool export_folded(struct export_job *job) {
     struct snippets frames = {};
     ARRAY(uint32_t) path = {};
     bool whole = export_pair_events(job, call_tree_visitor(&tree));
+    call_tree_flush(&tree);
     for (uint32_t leaf = 0; whole && leaf < tree.nodes.count; leaf++) {
         if (tree.nodes.items[leaf].totals.self == 0)
             continue;

@@ -243,7 +243,13 @@ class Views(scripted.TestCase):
         main.begin("open", 0)
         for i in range(20001):
             main.zone(f"name {i % 10000}", i * 10**4, i * 10**4 + i % 10000)
-        zones = self.zones(script.write(self), "--name", "*[!5]")
+        trace = script.write(self)
+        tree = self.report("stats", trace, "--tree")["tree"]
+        self.assertEqual(
+            {row["name"]: (row["count"], row["total_ns"]) for row in tree[1:]},
+            {f"name {i}": (2 if i else 3, 2 * i) for i in range(10000)},
+        )
+        zones = self.zones(trace, "--name", "*[!5]")
         self.assertEqual(zones.pop("open")["unfinished"], 1)
         self.assertEqual(
             {name: (row["count"], row["total_ns"]) for name, row in zones.items()},
