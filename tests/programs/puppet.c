@@ -113,7 +113,7 @@ static void fork_a_titled_worker(const char *title) {
     if (fork() > 0)
         return;
     memset(program_invocation_name, 0, strlen(program_invocation_name));
-    strcpy(program_invocation_name, title);
+    memcpy(program_invocation_name, title, strlen(title) + 1);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     printf("%d\n", getpid());
     fflush(stdout);
