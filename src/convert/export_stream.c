@@ -11,8 +11,8 @@
 /* A ring of buffers on their way out. An empty one ends the thread. */
 struct outlet {
     int fd;
-    int failure; /* the errno of the first failure, after which nothing is written */
-    bool started;
+    int failure;  /* the errno of the first failure, after which nothing is written */
+    bool started; /* else the caller writes, as under a limit on processes */
     pthread_t thread;
     sem_t filled, vacant;
     size_t added;
@@ -24,6 +24,12 @@ static void take(sem_t *semaphore) {
         continue;
 }
 
+static void write_out(struct outlet *outlet, struct buffer *buffer) {
+    if (!outlet->failure && !write_all(outlet->fd, buffer->items, buffer->count))
+        outlet->failure = errno;
+    buffer->count = 0;
+}
+
 static void *write_buffers(void *argument) {
     struct outlet *outlet = argument;
     for (size_t done = 0;; done++) {
@@ -31,9 +37,7 @@ static void *write_buffers(void *argument) {
         struct buffer *buffer = &outlet->places[done % PLACES];
         if (!buffer->count)
             return nullptr;
-        if (!outlet->failure && !write_all(outlet->fd, buffer->items, buffer->count))
-            outlet->failure = errno;
-        buffer->count = 0;
+        write_out(outlet, buffer);
         sem_post(&outlet->vacant);
     }
 }
@@ -43,10 +47,7 @@ static struct outlet *open_outlet(int fd) {
     outlet->fd = fd;
     sem_init(&outlet->filled, 0, 0);
     sem_init(&outlet->vacant, 0, PLACES);
-    int failure = pthread_create(&outlet->thread, nullptr, write_buffers, outlet);
-    outlet->started = !failure;
-    if (failure)
-        outlet->failure = failure;
+    outlet->started = pthread_create(&outlet->thread, nullptr, write_buffers, outlet) == 0;
     return outlet;
 }
 
@@ -54,7 +55,7 @@ static struct outlet *open_outlet(int fd) {
 static void hand_over(struct export_stream *stream) {
     struct outlet *outlet = stream->outlet = stream->outlet ? stream->outlet : open_outlet(stream->job->file->fd);
     if (!outlet->started) {
-        stream->buffer.count = 0;
+        write_out(outlet, &stream->buffer);
         return;
     }
     take(&outlet->vacant);
