@@ -24,7 +24,11 @@ char *plugin_path(const char *file) {
     if (path || !zl_os_module_folder(folder, sizeof folder))
         return path;
     path = path_in(folder, ZONELINE_PLUGINS_FROM_BIN, file);
-    return path ? path : path_in(folder, "../lib/zoneline", file);
+    path = path ? path : path_in(folder, "../lib/zoneline", file);
+    if (!path || zl_os_belongs_with(path, folder))
+        return path;
+    free(path);
+    return nullptr;
 }
 
 const void *plugin_load(const char *file, const char *symbol, struct error *error) {

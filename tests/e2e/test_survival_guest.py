@@ -139,6 +139,18 @@ class OnItsOwn(Case):
         self.assertIn("is empty", self.zoneline("record", "-o", self.trace, program, "zones:a").stderr)
 
     @only_if(PLAIN)
+    def test_the_command_loads_no_plugin_that_a_stranger_could_have_planted(self):
+        self.require_root()
+        planted = self.dir / "lib" / "zoneline" / "zoneline-collector-nvtx.so"
+        planted.parent.mkdir(parents=True)
+        planted.touch()
+        (self.dir / "bin").mkdir()
+        command = [shutil.copy(support.ZONELINE, self.dir / "bin"), "record", "--nvtx", "-o", self.trace, "env"]
+        self.assertIn(str(planted), self.execute(command).stdout)
+        shutil.chown(planted, 65533)
+        self.assertEqual(self.execute(command, status=125).stdout, "")
+
+    @only_if(PLAIN)
     def test_no_writer_is_run_that_a_stranger_could_have_planted(self):
         # Whoever can link the program into a folder of their own chooses what lies beside it.
         _, program = self.share_with_nobody()
