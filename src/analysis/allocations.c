@@ -120,9 +120,8 @@ static void settle_as_mistake(struct allocations *allocations, struct address_ov
 static void add_overlap(struct allocations *allocations, uint32_t pool, const struct trace_event *event,
                         uint32_t track) {
     struct address_overlap overlap = {.time = event->time, .site = event->site, .track = track};
-    uint32_t number = map_get(&allocations->overlap_numbers, pool, event->operands[0]);
-    if (number == MAP_NONE) {
-        map_put(&allocations->overlap_numbers, pool, event->operands[0], (uint32_t)allocations->overlaps.count);
+    uint32_t number = map_number(&allocations->overlap_numbers, pool, event->operands[0], allocations->overlaps.count);
+    if (number == allocations->overlaps.count) {
         ARRAY_PUSH(allocations->overlaps, overlap);
     } else {
         settle_as_mistake(allocations, &allocations->overlaps.items[number]);

@@ -42,10 +42,7 @@ static uint32_t find_clock(struct aligner *aligner, struct map *boots, uint32_t 
     if (own->disowned || !*run->boot || !is_near(run->monotonic_origin) || !is_near(run->start - own->placed) ||
         !is_near(run->end - own->placed))
         return added;
-    uint32_t clock = map_get(boots, (uint32_t)(uintptr_t)run->host, (uintptr_t)run->boot);
-    if (clock == MAP_NONE)
-        map_put(boots, (uint32_t)(uintptr_t)run->host, (uintptr_t)run->boot, clock = added);
-    return clock;
+    return map_number(boots, (uint32_t)(uintptr_t)run->host, (uintptr_t)run->boot, added);
 }
 
 static void assign_clocks(struct aligner *aligner) {

@@ -87,9 +87,8 @@ static bool could_hide_boundary(const struct walk *walk, const struct thread *th
 void frames_boundary(struct walk *walk, struct thread *thread, const struct trace_event *event) {
     struct frame_boundary boundary = {event->time, walk->interruptions, event->site, thread->place.track};
     uint32_t name = walk->trace->site_names.items[event->site];
-    uint32_t slot = map_get(&walk->frame_slots, thread->process, name);
-    if (slot == MAP_NONE) {
-        map_put(&walk->frame_slots, thread->process, name, (uint32_t)walk->frames.count);
+    uint32_t slot = map_number(&walk->frame_slots, thread->process, name, walk->frames.count);
+    if (slot == walk->frames.count) {
         ARRAY_PUSH(walk->frames, boundary);
         walk->held_bytes += sizeof boundary;
         return;

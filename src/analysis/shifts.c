@@ -6,9 +6,8 @@
 #define SHIFT_LIMIT ((INT64_C(1) << 62) - 1)
 
 void shift_limits_add(struct shift_limits *limits, struct shift_limit limit) {
-    uint32_t number = map_get(&limits->numbers, limit.from, limit.to);
-    if (number == MAP_NONE) {
-        map_put(&limits->numbers, limit.from, limit.to, (uint32_t)limits->list.count);
+    uint32_t number = map_number(&limits->numbers, limit.from, limit.to, limits->list.count);
+    if (number == limits->list.count) {
         ARRAY_PUSH(limits->list, limit);
     } else if (limit.room < limits->list.items[number].room) {
         limits->list.items[number] = limit;

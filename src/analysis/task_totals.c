@@ -4,9 +4,8 @@
 
 static void add_wait(struct task_totals *totals, uint32_t site, const struct task_wait *wait) {
     const uint32_t *names = totals->lives->filter->trace->site_names.items;
-    uint32_t row = map_get(&totals->suspension_rows, names[site], names[wait->reason]);
-    if (row == MAP_NONE) {
-        map_put(&totals->suspension_rows, names[site], names[wait->reason], (uint32_t)totals->suspensions.count);
+    uint32_t row = map_number(&totals->suspension_rows, names[site], names[wait->reason], totals->suspensions.count);
+    if (row == totals->suspensions.count) {
         ARRAY_PUSH(totals->suspensions, (struct suspension_row){site, *wait});
         return;
     }

@@ -166,9 +166,9 @@ static void add_exact(struct chrome *chrome, const struct stroke *stroke, const 
 static void plan_flows(void *context, const struct stroke *stroke) {
     struct chrome *chrome = context;
     for (size_t i = 0; i < stroke->flow_count; i++) {
-        uint32_t step = chrome->flow_steps++, number = map_get(&chrome->flow_numbers, 0, stroke->flows[i]);
-        if (number == MAP_NONE) {
-            map_put(&chrome->flow_numbers, 0, stroke->flows[i], (uint32_t)chrome->flows.count);
+        uint32_t step = chrome->flow_steps++,
+                 number = map_number(&chrome->flow_numbers, 0, stroke->flows[i], chrome->flows.count);
+        if (number == chrome->flows.count) {
             ARRAY_PUSH(chrome->flows, (struct flow_ends){stroke->time, stroke->time, step, step});
             continue;
         }

@@ -47,8 +47,8 @@ class Writer(Case):
         self.assertGreater(stalled, 0)
         self.assertEqual(outer["active_ns"], outer["total_ns"] - stalled)
 
-    def test_a_backlog_that_several_threads_compress_keeps_its_order(self):
-        script = "begin:outer say:ready await:go repeat:200 [ begin:b zones:a*2000 zones:named*500 end ] end say:done await:again"
+    def run_past_a_stopped_writer(self, script):
+        """The writer is stopped from the script's `await:go` to its `say:done`."""
         process = self.start_recorded(actor(script))
         with self.writer_stopped():
             self.let_go()
@@ -56,6 +56,10 @@ class Writer(Case):
         self.let_go("again")
         self.finish(process)
         self.await_writer()
+
+    def test_a_backlog_that_several_threads_compress_keeps_its_order(self):
+        script = "begin:outer say:ready await:go repeat:200 [ begin:b zones:a*2000 zones:named*500 end ] end say:done await:again"
+        self.run_past_a_stopped_writer(script)
         self.expect({"outer": 1, "b": 200, "a": 400_000, "named": 100_000})
         middle = self.stats(self.trace, "--list", "--name", "b", "--sort", "start")["events"][150]
         window = ["--from", f"{middle['start_ns']}ns", "--to", f"{middle['start_ns'] + middle['duration_ns']}ns"]
@@ -100,13 +104,7 @@ class Writer(Case):
         self.assertEqual(self.lose_events(ZONELINE_ON_FULL="drop")["stalled_ns"], 0)
 
     def test_exit_does_not_wait_for_a_stopped_writer_for_ever(self):
-        process = self.start_recorded(actor("say:ready await:go fork [ zones:a*100 ] wait say:done await:again"))
-        with self.writer_stopped():
-            self.let_go()
-            self.assertEqual(process.stdout.readline(), "done\n")
-        self.let_go("again")
-        self.finish(process)
-        self.await_writer()
+        self.run_past_a_stopped_writer("say:ready await:go fork [ zones:a*100 ] wait say:done await:again")
         self.expect({"a": 100})
 
     def fill(self, cause, **how):
